@@ -1,0 +1,3 @@
+from wugsmith.cli import main
+
+main()

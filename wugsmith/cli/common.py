@@ -1,0 +1,77 @@
+"""Options and output that the commands share."""
+
+import json
+import math
+import os
+import sys
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from wugsmith.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Encoding = Annotated[str, typer.Option(help="Of text files without a byte-order mark.")]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+Output = Annotated[Path, typer.Option("--output", "-o", help="The model file to write.")]
+Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
+
+
+def group(summary: str) -> typer.Typer:
+    return typer.Typer(
+        help=summary,
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+    )
+
+
+def note(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+def print_table(table: "pd.DataFrame", as_json: bool = False, header: bool = True) -> None:
+    from wugsmith.data.writing import format_tsv
+
+    if as_json:
+        print_json({"rows": table.to_dict("records")})
+    else:
+        sys.stdout.write(format_tsv(table, header))
+
+
+def print_record(record: Mapping[str, Any], as_json: bool = False) -> None:
+    """One result: a JSON object, or a table of one row."""
+    import pandas as pd
+
+    if as_json:
+        print_json(record)
+    else:
+        print_table(pd.DataFrame([record]))
+
+
+def print_json(record: Mapping[str, Any]) -> None:
+    print(json.dumps(_finite(record), ensure_ascii=False))
+
+
+def _finite(value: Any) -> Any:
+    """JSON has no infinity or NaN, so they become null."""
+    if isinstance(value, Mapping):
+        return {key: _finite(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_finite(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def check_output(output: Path, inputs: Iterable[Path | None]) -> None:
+    """Refuse, before a long fit, a place that cannot be written or that holds the user's data."""
+    if output.is_dir():
+        raise InputError(f"{output}: this is a folder; name a file")
+    if not output.parent.is_dir() or not os.access(output.parent, os.W_OK):
+        raise InputError(f"{output}: its folder does not exist or cannot be written to")
+    if output.exists() and any(path and path.exists() and output.samefile(path) for path in inputs):
+        raise InputError(f"{output}: this is also an input, and would be overwritten")

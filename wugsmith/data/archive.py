@@ -1,0 +1,91 @@
+"""The model file: a zip of `model.json`, `.npy` arrays and OpenFst machines, with no pickle."""
+
+import io
+import json
+import zipfile
+import zlib
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from wugsmith import limits
+from wugsmith.data.table import StrPath
+from wugsmith.data.writing import replacing
+from wugsmith.errors import InputError
+from wugsmith.version import __version__
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Archive:
+    """A model's contents. `kind` names its class in the registry; `state` is plain JSON."""
+
+    kind: str
+    state: dict[str, Any]
+    arrays: dict[str, np.ndarray] = field(default_factory=dict)
+    machines: dict[str, bytes] = field(default_factory=dict)
+
+    def write(self, path: StrPath) -> None:
+        header = {"wugsmith": __version__, "format": FORMAT, "class": self.kind}
+        members = {"model.json": json.dumps({**header, "state": self.state}).encode()}
+        for name, array in self.arrays.items():
+            np.save(buffer := io.BytesIO(), array, allow_pickle=False)
+            members[f"{name}.npy"] = buffer.getvalue()
+        members |= {f"{name}.fst": machine for name, machine in self.machines.items()}
+        _check_size(path, sum(map(len, members.values())))
+        with replacing(path) as stream, zipfile.ZipFile(stream, "w") as archive:
+            for name, content in members.items():
+                # A bare ZipInfo has a fixed date, so the same fit gives the same bytes.
+                archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, 1)
+
+    @classmethod
+    def read(cls, path: StrPath) -> "Archive":
+        try:
+            with zipfile.ZipFile(path) as archive:
+                _check_size(path, sum(member.file_size for member in archive.infolist()))
+                header = json.loads(archive.read("model.json"))
+                if header["format"] > FORMAT:
+                    raise InputError(
+                        f"{path}: this model has format {header['format']}, and this release "
+                        f"reads up to {FORMAT}; upgrade wugsmith"
+                    )
+                found = cls(str(header["class"]), header["state"])
+                for member in archive.namelist():
+                    name, _, extension = member.rpartition(".")
+                    if extension == "npy":
+                        content = io.BytesIO(archive.read(member))
+                        found.arrays[name] = np.load(content, allow_pickle=False)
+                    elif extension == "fst":
+                        found.machines[name] = archive.read(member)
+                return found
+        except InputError:
+            raise
+        except DAMAGE:
+            raise damaged(path) from None
+
+
+# What unpacking, or building a model from, a file that wugsmith did not write can raise.
+DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    AttributeError,
+    EOFError,
+    LookupError,
+    MemoryError,
+    RuntimeError,
+    TypeError,
+    ValueError,
+)
+
+
+def damaged(path: StrPath) -> InputError:
+    return InputError(f"{path}: this is not a wugsmith model, or it is damaged")
+
+
+def _check_size(path: StrPath, size: int) -> None:
+    if size > limits.MODEL_BYTES:
+        raise InputError(
+            f"{path}: the model unpacks to {size:,} bytes, past the limit of {limits.MODEL_BYTES:,}"
+        )

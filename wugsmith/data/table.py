@@ -1,0 +1,174 @@
+"""The one table reader: delimited text or a workbook, as people save them."""
+
+import csv
+import io
+import math
+import re
+import zipfile
+from collections import Counter
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+import pandas as pd
+import webencodings
+
+from wugsmith import limits
+from wugsmith.errors import InputError, quote
+
+StrPath = str | PathLike[str]
+
+_LINE_END = re.compile(r"\r\n|\r|\n")
+_TITLE_ROWS = 10
+
+
+@dataclass(frozen=True)
+class Table:
+    """The non-blank rows of a file, as stripped text, each with its line number.
+
+    Rows keep their leading empty cells and lose their trailing ones, so they may be ragged.
+    """
+
+    name: str
+    rows: list[list[str]]
+    lines: list[int]
+
+    def error(self, line: int, cause: object) -> InputError:
+        return InputError(f"{self.name}, line {line}: {cause}")
+
+    def find_header(self, names: Mapping[str, str], required: Collection[str]) -> int | None:
+        """The first row that names the required columns. Rows above it are a title.
+
+        `names` maps each accepted heading, in lower case, to the column that it stands for.
+        """
+        for position, row in enumerate(self.rows[:_TITLE_ROWS]):
+            if {names.get(cell.casefold()) for cell in row}.issuperset(required):
+                return position
+        return None
+
+    def records(self, names: Mapping[str, str], required: Collection[str]) -> pd.DataFrame:
+        """The named columns of the rows below the header, indexed by line number."""
+        header = self.find_header(names, required)
+        if header is None:
+            raise self.error(self.lines[0], f"expected a header with {', '.join(required)}")
+        places: dict[str, int] = {}
+        for place, cell in enumerate(self.rows[header]):
+            column = names.get(cell.casefold())
+            if column and places.setdefault(column, place) != place:
+                raise self.error(self.lines[header], f"two columns both stand for {column!r}")
+        return self.columns(places, start=header + 1)
+
+    def columns(self, places: Mapping[str, int], start: int = 0) -> pd.DataFrame:
+        """Columns by position, from row `start` on, indexed by line number."""
+        rows = self.rows[start:]
+        if not rows:
+            raise InputError(f"{self.name}: there are no rows below the header")
+        cells = {
+            column: [row[place] if place < len(row) else "" for row in rows]
+            for column, place in places.items()
+        }
+        return pd.DataFrame(cells, index=pd.Index(self.lines[start:], name="line"))
+
+    def number(self, cell: str, line: int) -> float:
+        """A finite number, written with a decimal point or a decimal comma."""
+        if re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", cell):
+            plain, decimal = cell.replace(",", ""), cell.replace(",", ".")
+            raise self.error(line, f"{cell} is ambiguous: write {plain} or {decimal}")
+        try:
+            value = float(cell.replace(",", "."))
+        except ValueError:
+            value = math.nan
+        if not math.isfinite(value):
+            raise self.error(line, f"expected a number, found {quote(cell)}")
+        return value
+
+
+def read_table(path: StrPath, encoding: str = "utf-8") -> Table:
+    """Read text separated by tabs, commas or semicolons, or the first sheet of an `.xlsx` file."""
+    is_workbook = Path(path).suffix.lower() == ".xlsx"
+    numbered = _workbook_rows(path) if is_workbook else _text_rows(path, encoding)
+    rows, lines = [], []
+    for line, cells in numbered:
+        row = [cell.strip() for cell in cells]
+        while row and not row[-1]:
+            row.pop()
+        if row:
+            rows.append(row)
+            lines.append(line)
+    if not rows:
+        raise InputError(f"{path}: the file is empty")
+    return Table(str(path), rows, lines)
+
+
+def read_text(path: StrPath, encoding: str = "utf-8") -> str:
+    """Decode a file. A byte-order mark overrides `encoding`."""
+    _check_size(path, Path(path).stat().st_size)
+    if webencodings.lookup(encoding) is None:
+        raise InputError(f"unknown encoding {quote(encoding)}; try utf-8, windows-1252 or euc-kr")
+    raw = Path(path).read_bytes()
+    advice = "save it as UTF-8, or name its encoding with --encoding"
+    try:
+        text, _ = webencodings.decode(raw, encoding, errors="strict")
+    except UnicodeDecodeError as error:
+        line = raw.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}, line {line}: this is not {encoding} text; {advice}") from None
+    if "\0" in text:
+        raise InputError(f"{path}: this is not {encoding} text; {advice}")
+    return text
+
+
+def _check_size(path: StrPath, size: int) -> None:
+    if size > limits.TABLE_BYTES:
+        raise InputError(f"{path}: {size:,} bytes is past the limit of {limits.TABLE_BYTES:,}")
+
+
+def _text_rows(path: StrPath, encoding: str) -> list[tuple[int, list[str]]]:
+    text = read_text(path, encoding)
+    lines = _LINE_END.split(text)
+    delimiter = _delimiter([line for line in lines[:1000] if line.strip()])
+    if delimiter == "\t":  # A quote in a TSV is text.
+        return [(number, line.split("\t")) for number, line in enumerate(lines, 1)]
+    stream = io.StringIO(text, newline=None)
+    reader = csv.reader(stream, delimiter=delimiter, skipinitialspace=True)
+    try:
+        return [(reader.line_num, row) for row in reader]
+    except csv.Error as error:
+        raise InputError(f"{path}, line {reader.line_num}: {error}") from None
+
+
+def _delimiter(lines: list[str]) -> str:
+    """Tabs if there are any; else the mark that splits the lines most evenly.
+
+    csv.Sniffer will not do, because tags such as `V;NOM(1,SG)` hold both marks.
+    """
+    if any("\t" in line.strip() for line in lines):
+        return "\t"
+
+    def evenness(mark: str) -> int:
+        rows = [
+            next(csv.reader([line[:10_000]], delimiter=mark, skipinitialspace=True))
+            for line in lines
+        ]
+        whole = [row for row in rows if len(row) > 1 and not any(map(_is_torn, row))]
+        if 2 * len(whole) <= len(rows):
+            return 0
+        return max(Counter(map(len, whole)).values())
+
+    decimal_commas = not any(re.search(r"(?<!\d),|,(?!\d)", line) for line in lines)
+    best = max(";," if decimal_commas else ",;", key=evenness)
+    return best if evenness(best) else "\t"
+
+
+def _is_torn(cell: str) -> bool:
+    return cell.count('"') % 2 == 1 or cell.count("(") != cell.count(")")
+
+
+def _workbook_rows(path: StrPath) -> list[tuple[int, list[str]]]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            _check_size(path, sum(member.file_size for member in archive.infolist()))
+        sheet = pd.read_excel(path, header=None, dtype=str, na_filter=False, engine="openpyxl")
+    except (zipfile.BadZipFile, KeyError) as error:
+        raise InputError(f"{path}: this is not an Excel workbook ({error})") from None
+    return list(enumerate(sheet.to_numpy().tolist(), 1))

@@ -1,0 +1,1 @@
+"""What needs to know every model: the registry and the demo."""

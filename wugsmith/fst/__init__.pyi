@@ -1,0 +1,1 @@
+from .alphabet import Alphabet as Alphabet

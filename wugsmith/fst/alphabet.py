@@ -1,0 +1,46 @@
+"""One mapping from symbols to arc labels.
+
+Pynini's string compiler gives brackets and backslashes a meaning, so machines are built from
+labels. A one-character symbol's label is its code point, which makes them fit the machines that
+users compile with `token_type="utf8"`. Longer symbols (tags, `t͡ʃ`) are numbered past Unicode.
+"""
+
+from collections.abc import Iterable
+
+import pynini
+
+EPSILON = 0
+_PAST_UNICODE = 0x110000
+
+
+class Alphabet:
+    def __init__(self, symbols: Iterable[str] = ()) -> None:
+        self.symbols = list(dict.fromkeys(symbols))
+        self._long = [symbol for symbol in self.symbols if len(symbol) != 1]
+        self._labels = {symbol: label for label, symbol in enumerate(self._long, _PAST_UNICODE)}
+
+    def label(self, symbol: str) -> int:
+        return ord(symbol) if len(symbol) == 1 else self._labels[symbol]
+
+    def symbol(self, label: int) -> str:
+        return chr(label) if label < _PAST_UNICODE else self._long[label - _PAST_UNICODE]
+
+    def acceptor(self, symbols: Iterable[str], arc_type: str = "log") -> pynini.Fst:
+        """The machine that accepts this one sequence."""
+        machine = pynini.Fst(arc_type)
+        one = pynini.Weight.one(machine.weight_type())
+        state = machine.add_state()
+        machine.set_start(state)
+        for label in map(self.label, symbols):
+            machine.add_arc(state, pynini.Arc(label, label, one, machine.add_state()))
+            state += 1
+        return machine.set_final(state)
+
+    def symbol_table(self) -> pynini.SymbolTable:
+        """Names for OpenFst's tools, which split at white space and so cannot show it."""
+        table = pynini.SymbolTable()
+        table.add_symbol("<epsilon>", EPSILON)
+        for symbol in self.symbols:
+            name = "".join(f"<U+{ord(c):04X}>" if c.isspace() else c for c in symbol)
+            table.add_symbol(name, self.label(symbol))
+        return table

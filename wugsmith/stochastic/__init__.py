@@ -1,0 +1,1 @@
+"""Fitted non-neural models."""
