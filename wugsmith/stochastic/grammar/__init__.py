@@ -1,0 +1,46 @@
+"""Parallel and serial grammars, fitted by likelihood, and all that it takes to write one."""
+
+from wugsmith.data.tableaux import Tableaux, read_priors, read_tableaux, read_targets
+from wugsmith.fst.constraints import Constraint, Dep, Ident, Markedness, Max, TwoLevel
+from wugsmith.fst.gen import Gen
+from wugsmith.fst.inventory import Inventory
+from wugsmith.fst.operations import Change, Delete, Insert, Rule
+from wugsmith.stochastic.grammar.architectures import (
+    Grammar,
+    HarmonicSerialism,
+    OrderedRules,
+    Parallel,
+    Stratal,
+)
+from wugsmith.stochastic.grammar.estimation import FitWarning
+from wugsmith.stochastic.grammar.fit import Fit
+from wugsmith.stochastic.grammar.listed import ListedGrammar, fit_tableaux, predict_tableaux
+
+__all__ = [
+    "Change",
+    "Constraint",
+    "Delete",
+    "Dep",
+    "Fit",
+    "FitWarning",
+    "Gen",
+    "Grammar",
+    "HarmonicSerialism",
+    "Ident",
+    "Insert",
+    "Inventory",
+    "ListedGrammar",
+    "Markedness",
+    "Max",
+    "OrderedRules",
+    "Parallel",
+    "Rule",
+    "Stratal",
+    "Tableaux",
+    "TwoLevel",
+    "fit_tableaux",
+    "predict_tableaux",
+    "read_priors",
+    "read_tableaux",
+    "read_targets",
+]

@@ -1,0 +1,142 @@
+"""How weights vary between observations: by covariates, and at random by speaker or item.
+
+Random effects are normal, correlated within a grouping, and added to the weights, as in a mixed
+logistic regression. Each group's effect is `scale @ z`, where z is standard normal.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit, ndtri
+
+from wugsmith.errors import InputError, quote
+from wugsmith.stochastic.grammar.observations import distinct_columns, numbers
+
+# For each column of the observations, the weights that it moves. Weights in a tuple move together.
+Terms = Mapping[str, str | Iterable[str | Sequence[str]]]
+
+
+@dataclass(frozen=True)
+class Groups:
+    """What is known of each group's z: a normal distribution."""
+
+    levels: list[str]
+    mean: np.ndarray  # (groups, terms)
+    spread: np.ndarray  # (groups, terms, terms), lower triangular
+
+    @classmethod
+    def unseen(cls, levels: list[str], terms: int) -> "Groups":
+        return cls(
+            levels, np.zeros((len(levels), terms)), np.tile(np.eye(terms), (len(levels), 1, 1))
+        )
+
+    def draws(self, noise: np.ndarray) -> np.ndarray:
+        """From (terms, draws) or (groups, terms, draws) to (groups, terms, draws)."""
+        return self.mean[:, :, None] + self.spread @ noise
+
+
+@dataclass(frozen=True)
+class Contexts:
+    """The distinct combinations of covariates and groups among some rows."""
+
+    of_row: np.ndarray
+    covariates: np.ndarray  # (slopes, contexts)
+    groups: dict[str, np.ndarray]  # column -> each context's group
+
+
+class Effects:
+    """The layout of the parameters: weights, slopes, each grouping's scale, the lapse's logit."""
+
+    def __init__(self, names: Sequence[str], covariates: Terms, random: Terms, lapse: bool) -> None:
+        self.names, self.has_lapse = list(names), lapse
+        self.covariates, self.random = self._checked(covariates), self._checked(random)
+        slopes = [(column, term) for column, terms in self.covariates.items() for term in terms]
+        self.fixed = [*names, *(f"{column} × {label(term)}" for column, term in slopes)]
+        self._slope_columns = [column for column, _ in slopes]
+        self._sloped = self._loadings([term for _, term in slopes])
+        self.loadings = {column: self._loadings(terms) for column, terms in self.random.items()}
+        self.scale_slices, self.size = {}, len(self.fixed)
+        for column, terms in self.random.items():
+            start, self.size = self.size, self.size + len(terms) * (len(terms) + 1) // 2
+            self.scale_slices[column] = slice(start, self.size)
+        self.size += lapse
+
+    def _checked(self, terms: Terms) -> dict[str, list[list[str]]]:
+        checked = {}
+        for column, given in terms.items():
+            listed = [given] if isinstance(given, str) else given
+            checked[column] = [[term] if isinstance(term, str) else list(term) for term in listed]
+            if not checked[column]:
+                raise InputError(f"name the weights that {quote(column)} moves")
+            check_names((name for term in checked[column] for name in term), self.names)
+        return checked
+
+    def _loadings(self, terms: list[list[str]]) -> np.ndarray:
+        rows = [[name in term for term in terms] for name in self.names]
+        return np.array(rows, dtype=float).reshape(len(self.names), len(terms))
+
+    def contexts(self, table: pd.DataFrame, groups: Mapping[str, np.ndarray]) -> Contexts:
+        values = [numbers(table, column) for column in self._slope_columns]
+        distinct, of_row = distinct_columns([np.zeros(len(table)), *values, *groups.values()])
+        levels = distinct[1 + len(values) :].astype(int)
+        return Contexts(
+            of_row, distinct[1 : 1 + len(values)], dict(zip(groups, levels, strict=True))
+        )
+
+    def scale(self, theta: np.ndarray, column: str) -> np.ndarray:
+        return triangular(theta[self.scale_slices[column]], len(self.random[column]))
+
+    def lapse(self, theta: np.ndarray) -> float:
+        return float(expit(theta[self.size - 1])) if self.has_lapse else 0.0
+
+    def weights(
+        self, theta: np.ndarray, contexts: Contexts, z: Mapping[str, np.ndarray]
+    ) -> np.ndarray:
+        """Shape (constraints, contexts, draws), given draws (groups, terms, draws) of each z."""
+        base, slopes = np.split(theta[: len(self.fixed)], [len(self.names)])
+        weights = (base[:, None] + (self._sloped * slopes) @ contexts.covariates)[:, :, None]
+        for column, draws in z.items():
+            shifts = self.loadings[column] @ self.scale(theta, column) @ draws
+            weights = weights + shifts[contexts.groups[column]].swapaxes(0, 1)
+        return weights
+
+    def fixed_gradient(self, to_weights: np.ndarray, contexts: Contexts) -> np.ndarray:
+        by_context = to_weights.sum(axis=2)
+        to_slopes = ((self._sloped.T @ by_context) * contexts.covariates).sum(axis=1)
+        return np.concatenate([by_context.sum(axis=1), to_slopes])
+
+
+def check_names(given: Iterable[str], known: Sequence[str]) -> None:
+    for name in given:
+        if name not in known:
+            raise InputError(f"{quote(name)} is not a weight; choose from {', '.join(known)}")
+
+
+def label(term: Sequence[str]) -> str:
+    return " & ".join(term)
+
+
+@cache
+def lower(size: int) -> tuple[np.ndarray, np.ndarray]:
+    rows, columns = np.tril_indices(size)
+    return rows, columns
+
+
+def triangular(entries: np.ndarray, size: int) -> np.ndarray:
+    matrices = np.zeros((*entries.shape[:-1], size, size))
+    matrices[..., *lower(size)] = entries
+    return matrices
+
+
+@cache
+def normal_points(dimensions: int, n: int) -> np.ndarray:
+    """Evenly spread points (dimensions, n) whose mean and covariance are exactly standard."""
+    from scipy.stats import qmc
+
+    half = ndtri(qmc.Sobol(dimensions, rng=0).random(n // 2)).T
+    points = np.hstack([half, -half])
+    values, vectors = np.linalg.eigh(points @ points.T / n)
+    return (vectors / np.sqrt(values)) @ vectors.T @ points

@@ -1,0 +1,77 @@
+"""MaxEnt grammars over tableaux that someone has listed."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from wugsmith.data.table import StrPath
+from wugsmith.data.tableaux import Tableaux, read_tableaux, read_targets
+from wugsmith.errors import InputError, quote
+from wugsmith.stochastic.grammar.architectures import Grammar
+from wugsmith.stochastic.grammar.chain import Chain
+from wugsmith.stochastic.grammar.fit import Fit
+from wugsmith.stochastic.grammar.stages import Labels, Listed
+
+Source = Tableaux | pd.DataFrame | StrPath
+
+
+class ListedGrammar(Grammar):
+    """With `serial`, each tableau is one step of Harmonic Serialism."""
+
+    def __init__(self, tableaux: Tableaux, serial: bool = False) -> None:
+        forms = tableaux.distinct_forms()
+        outputs = [
+            (form, hidden) if hidden and not serial else (form,)
+            for form, hidden in zip(
+                tableaux.forms if serial else forms, tableaux.hidden, strict=True
+            )
+        ]
+        candidates = zip(tableaux.inputs, outputs, strict=True)
+        stage = Listed(tableaux.constraints, candidates, tableaux.violations)
+        super().__init__(Chain(Labels(), [stage], {"": [0]}, serial))
+
+
+def fit_tableaux(
+    tableaux: Source, serial: pd.DataFrame | StrPath | None = None, **options: Any
+) -> Fit:
+    """Fit the frequencies in a file or DataFrame of tableaux. Options are those of `Grammar.fit`.
+
+    `serial` gives the frequencies of final outputs, and makes the tableaux steps towards them.
+    """
+    tableaux = _tableaux(tableaux)
+    grammar = ListedGrammar(tableaux, serial is not None)
+    observations = tableaux.observations() if serial is None else read_targets(serial)
+    try:
+        return grammar.fit(observations, **options)
+    except InputError as error:
+        raise InputError(f"{tableaux.name}: {error}") from None
+
+
+def predict_tableaux(fit: Fit, tableaux: Source, temperature: float = 1.0) -> pd.DataFrame:
+    """Each form's probability in new tableaux, beside its observed share.
+
+    Constraints are matched by name. After a serial fit, the forms are final outputs.
+    """
+    tableaux = _tableaux(tableaux)
+    if stray := set(tableaux.constraints) ^ set(fit.chain.names):
+        raise InputError(
+            f"{tableaux.name}: the tableaux and the fit must have the same constraints, "
+            f"but only one has {quote(min(stray))}"
+        )
+    new = ListedGrammar(tableaux, fit.chain.serial).with_weights(fit.params[fit.chain.names])
+    if fit.chain.serial:
+        pairs = [
+            (word, form) for word in dict.fromkeys(tableaux.inputs) for form in new.forms(word)
+        ]
+        table = pd.DataFrame(pairs, columns=["input", "form"])
+    else:
+        table = tableaux.observations()
+        table["observed"] = (
+            table["count"] / table.groupby("input")["count"].transform("sum")
+        ).fillna(0)
+    return table.assign(probability=np.exp(new.log_probabilities(table, temperature)))
+
+
+def _tableaux(source: Source) -> Tableaux:
+    return source if isinstance(source, Tableaux) else read_tableaux(source)
