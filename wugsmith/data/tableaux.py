@@ -95,7 +95,8 @@ def read_tableaux(source: StrPath | pd.DataFrame, encoding: str = "utf-8") -> Ta
     at_hidden = is_hidden.index(True) if width == 4 else None
     at_count = 3 if at_hidden == 2 else 2
     inputs: list[str] = []
-    forms, hidden, counts, violations = [], [], [], []
+    violations: list[float] = []
+    forms, hidden, counts = [], [], []
     number = cache(lambda cell: table.number(cell, line) if cell else 0.0)
     size = width + len(constraints)
     for row, line in zip(table.rows[start:], table.lines[start:], strict=True):
@@ -148,7 +149,7 @@ def read_priors(
             raise table.error(
                 table.lines[header], "the third column is a variance: use --variances"
             )
-    priors = {}
+    priors: dict[str, tuple[float, float]] = {}
     for row, line in zip(table.rows[start:], table.lines[start:], strict=True):
         if len(row) != 3:
             raise table.error(line, "expected a constraint's name, its mu and its sigma")

@@ -8,6 +8,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -132,7 +133,7 @@ def find_sites(
     machine, holds = annotate(words, counters)
     kinds, numbers = np.unique([machine.upper - 1, machine.weight], axis=1, return_inverse=True)
     sites = [
-        (symbols[label], [operations[i] for i in np.flatnonzero(holds[row])])
+        (symbols[label], list(compress(operations, holds[row])))
         for label, row in kinds.T.astype(int)
     ]
     return machine.having(upper=numbers, lower=numbers), sites

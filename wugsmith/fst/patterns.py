@@ -159,7 +159,7 @@ def annotate(machine: Arcs, counters: Sequence[Arcs]) -> tuple[Arcs, np.ndarray]
     rows = np.zeros((1, 0))
     machine = machine.having(weight=np.zeros(len(machine.weight)))
     for counter in counters:
-        if len(counter.final) == 2 and np.array_equal(*np.split(counter.weight, 2)):
+        if len(counter.final) == 2:
             # It has no context, so the label alone gives the count.
             by_label = np.r_[0, np.split(counter.weight, 2)[0]]
             codes = 2 * machine.weight + by_label[machine.upper]

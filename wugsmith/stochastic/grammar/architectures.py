@@ -48,7 +48,7 @@ class Grammar:
         negative: bool = False,
         covariates: Terms | None = None,
         random: Terms | None = None,
-        lapse: bool = False,
+        lapse: bool | float = False,
         restarts: int | None = None,
         steps: int = 2000,
         seed: int = 0,
@@ -57,7 +57,8 @@ class Grammar:
 
         `mu` and `sigma` give a Gaussian prior, for all weights or by name. `covariates` and
         `random` map a column to the weights that vary with it, as in `{"speaker": ["Max"]}`.
-        `lapse` fits a rate of guessing. `restarts` defaults to 3 where optima may be local.
+        `lapse` is a rate of guessing, or True to fit one. `restarts` defaults to 3 where optima
+        may be local.
         """
         if not self.names:
             raise InputError("the grammar has no weight to fit")

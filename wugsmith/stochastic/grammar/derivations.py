@@ -85,7 +85,8 @@ def sample(
     chain: Chain, form: Form, weights: np.ndarray, n: int, rng: np.random.Generator
 ) -> list[Form]:
     reach = chain.explore(form, RANKED_CANDIDATES)
-    steps, drawn, walkers = _steps(chain, reach, weights), [], {0: n}
+    steps, walkers = _steps(chain, reach, weights), {0: n}
+    drawn: list[Form] = []
     for _ in range(WALK_STEPS):
         if not walkers:
             return [chain.notation.surface(drawn[i]) for i in rng.permutation(n)]

@@ -50,8 +50,12 @@ class Contexts:
 class Effects:
     """The layout of the parameters: weights, slopes, each grouping's scale, the lapse's logit."""
 
-    def __init__(self, names: Sequence[str], covariates: Terms, random: Terms, lapse: bool) -> None:
-        self.names, self.has_lapse = list(names), lapse
+    def __init__(
+        self, names: Sequence[str], covariates: Terms, random: Terms, lapse: bool | float
+    ) -> None:
+        if not (lapse is True or 0 <= lapse < 1):
+            raise InputError(f"lapse must be True, or a rate from 0 up to 1, not {lapse}")
+        self.names, self.given_lapse, self.fits_lapse = list(names), lapse, lapse is True
         self.covariates, self.random = self._checked(covariates), self._checked(random)
         slopes = [(column, term) for column, terms in self.covariates.items() for term in terms]
         self.fixed = [*names, *(f"{column} × {label(term)}" for column, term in slopes)]
@@ -62,7 +66,7 @@ class Effects:
         for column, terms in self.random.items():
             start, self.size = self.size, self.size + len(terms) * (len(terms) + 1) // 2
             self.scale_slices[column] = slice(start, self.size)
-        self.size += lapse
+        self.size += self.fits_lapse
 
     def _checked(self, terms: Terms) -> dict[str, list[list[str]]]:
         checked = {}
@@ -90,7 +94,7 @@ class Effects:
         return triangular(theta[self.scale_slices[column]], len(self.random[column]))
 
     def lapse(self, theta: np.ndarray) -> float:
-        return float(expit(theta[self.size - 1])) if self.has_lapse else 0.0
+        return float(expit(theta[self.size - 1]) if self.fits_lapse else self.given_lapse)
 
     def weights(
         self, theta: np.ndarray, contexts: Contexts, z: Mapping[str, np.ndarray]

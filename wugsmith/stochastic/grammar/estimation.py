@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -19,7 +20,7 @@ _FLAT = 1e-7
 # A weak prior on the scales of random effects, which few speakers would leave at the mercy of one.
 _SCALE_SIGMA = 2.5
 
-PerWeight = float | Mapping[str, float] | pd.Series
+PerWeight: TypeAlias = float | Mapping[str, float] | pd.Series
 Function = Callable[[np.ndarray], tuple[float, np.ndarray]]
 
 
@@ -85,7 +86,7 @@ def bounds_of(objective: Objective, is_signed: np.ndarray) -> Bounds:
     effects = objective.effects
     low, high = objective.lower_bounds(), np.full(objective.size, np.inf)
     low[: len(is_signed)], high[: len(is_signed)] = -MAX_WEIGHT * is_signed, MAX_WEIGHT
-    if effects.has_lapse:
+    if effects.fits_lapse:
         low[effects.size - 1], high[effects.size - 1] = -np.log(10 * objective.nobs + 10), 0
     return Bounds(low + 0.0, high)
 
@@ -101,7 +102,7 @@ def fixed_effects(
     )
     starts[0, :k] += not is_convex
     starts[1:, :k] += rng.uniform(0, 4, starts[1:, :k].shape) - 2 * (bounds.lb[:k] < 0)
-    if effects.has_lapse:
+    if effects.fits_lapse:
         starts[:, -1] = -4
     function = prior.added_to(objective)
     rough = len(starts) > 1

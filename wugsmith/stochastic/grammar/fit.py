@@ -5,6 +5,7 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field
 from itertools import islice
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -81,6 +82,20 @@ class Fit:
         terms = list(map(label, self.effects.random[column]))
         return pd.DataFrame(shifts, pd.Index(self._groups[column].levels, name=column), terms)
 
+    def is_nested_in(self, other: "Fit") -> bool:
+        """Whether this is `other` with some of its parameters set to 0."""
+
+        def outline(fit: Fit) -> tuple[Any, ...]:
+            chain = fit.chain
+            return chain.serial, chain.orders, [(s.title, s.changes()) for s in chain.stages]
+
+        def parameters(fit: Fit) -> set[Any]:
+            random = ((by, label(t)) for by, terms in fit.effects.random.items() for t in terms)
+            lapse = [("lapse", fit.effects.given_lapse)] if fit.lapse else []
+            return {*fit.params.index, *random, *lapse}
+
+        return outline(self) == outline(other) and parameters(self) < parameters(other)
+
     @property
     def notes(self) -> list[str]:
         notes = [] if self.converged else ["The fit did not converge; allow more steps."]
@@ -99,7 +114,7 @@ class Fit:
             for column, terms in self.effects.random.items()
             for term, row in zip(terms, self.effects.scale(self._theta, column), strict=True)
         }
-        others |= {"lapse": np.float64(self.lapse)} if self.effects.has_lapse else {}
+        others |= {"lapse": np.float64(self.lapse)} if self.lapse else {}
         table = pd.concat([self.params, self.bse, self.conf_int()], axis=1)
         return pd.concat([table, pd.DataFrame({"weight": others})]) if others else table
 
@@ -131,7 +146,7 @@ class Fit:
         contexts, groups = self._contexts(table, pool_unseen=True)
         noise = split_points(self.effects, _MARGINAL_DRAWS)
         z = {column: of.draws(noise[column]) for column, of in groups.items()}
-        likelihood = Likelihood(self.chain, table, contexts.of_row, self.effects.has_lapse)
+        likelihood = Likelihood(self.chain, table, contexts.of_row, bool(self.lapse))
         values = drawn(likelihood, self.effects, self._theta, contexts, z, temperature)
         return logsumexp(values, axis=1, b=1 / values.shape[1])[likelihood.cell]
 
@@ -268,7 +283,7 @@ class Fit:
             "effects": {
                 "covariates": effects.covariates,
                 "random": effects.random,
-                "lapse": effects.has_lapse,
+                "lapse": effects.given_lapse,
             },
             "statistics": asdict(self.statistics),
             "levels": {column: of.levels for column, of in self._groups.items()},

@@ -1,6 +1,6 @@
 """MaxEnt grammars over tableaux that someone has listed."""
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,7 @@ from wugsmith.stochastic.grammar.chain import Chain
 from wugsmith.stochastic.grammar.fit import Fit
 from wugsmith.stochastic.grammar.stages import Labels, Listed
 
-Source = Tableaux | pd.DataFrame | StrPath
+Source: TypeAlias = Tableaux | pd.DataFrame | StrPath
 
 
 class ListedGrammar(Grammar):

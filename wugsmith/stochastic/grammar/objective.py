@@ -37,11 +37,11 @@ class Objective:
         coded = {column: pd.factorize(table[column].astype(str)) for column in effects.random}
         self.levels = {column: list(levels) for column, (_, levels) in coded.items()}
         self.contexts = effects.contexts(table, {c: codes for c, (codes, _) in coded.items()})
-        self.likelihood = Likelihood(chain, table, self.contexts.of_row, effects.has_lapse)
+        self.likelihood = Likelihood(chain, table, self.contexts.of_row, bool(effects.given_lapse))
         self.counts = np.bincount(self.likelihood.cell, counts(table))
         self.nobs = float(self.counts.sum())
         terms = [len(terms) for terms in effects.random.values()]
-        points = max(16, 1 << (4 * sum(terms) - 1).bit_length())
+        points = max(16, 1 << (2 * sum(terms) + 3).bit_length())
         self._noise = split_points(effects, points)
         self.slices, self.size = {}, effects.size
         for column, d in zip(effects.random, terms, strict=True):
@@ -94,7 +94,7 @@ class Objective:
         loss = float(np.vdot(seeds, values))
         to_weights, to_lapse = backward(seeds)
         gradient[: len(effects.fixed)] = effects.fixed_gradient(to_weights, self.contexts)
-        if effects.has_lapse:
+        if effects.fits_lapse:
             gradient[effects.size - 1] = to_lapse * lapse * (1 - lapse)
         for column, of in groups.items():
             n, d = of.mean.shape

@@ -1,7 +1,7 @@
 """Observations as users bring them, and their likelihood under any weights."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from wugsmith.stochastic.grammar.chain import Chain
 from wugsmith.stochastic.grammar.graph import scatter
 from wugsmith.stochastic.grammar.network import Network, Response
 
-Observations = pd.DataFrame | Iterable[Sequence[Any]] | Iterable[str]
+Observations: TypeAlias = pd.DataFrame | Iterable[Sequence[Any]] | Iterable[str]
 
 
 def as_table(observations: Observations, *required: str) -> pd.DataFrame:
@@ -155,7 +155,7 @@ def _blocks(rows: dict[Form, list[int]], contexts: np.ndarray) -> Iterator[list[
     needed, of_row = 0, contexts.tolist()
     for form, members in rows.items():
         own = {of_row[row] for row in members}
-        if block and (len(block) + 1) * len(seen | own) > 3 * (needed + len(own)) + 300:
+        if block and (len(block) + 1) * len(seen | own) > 1.3 * (needed + len(own)) + 50:
             yield block
             block, seen, needed = [], set(), 0
         block.append(form)

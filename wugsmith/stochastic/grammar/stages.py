@@ -61,6 +61,10 @@ class Listed:
     def size(self, form: Form) -> float:
         return len(self.tableau(form))
 
+    def changes(self) -> set[tuple[Any, Any]]:
+        """What GEN can turn into what."""
+        return set(self.candidates)
+
     def saved(self) -> tuple[dict[str, Any], np.ndarray]:
         return {"candidates": self.candidates}, self._given
 
@@ -168,6 +172,10 @@ class Generated:
     @cached_property
     def _symbols(self) -> dict[int, Form]:
         return {0: ()} | {self.inventory.alphabet.label(s): (s,) for s in self.inventory.symbols}
+
+    def changes(self) -> set[tuple[Any, Any]]:
+        arcs = Arcs.of(self.machine)
+        return set(zip(arcs.upper.tolist(), arcs.lower.tolist(), strict=True))
 
     def saved(self) -> tuple[dict[str, Any], np.ndarray]:
         return {}, self._given

@@ -1,0 +1,122 @@
+"""`wugsmith grammar`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from wugsmith.cli.common import (
+    Encoding,
+    Json,
+    Seed,
+    check_output,
+    group,
+    note,
+    print_json,
+    print_table,
+)
+from wugsmith.errors import InputError, quote
+
+app = group("Fit MaxEnt grammars to tableaux.")
+
+Tableaux = Annotated[
+    Path, typer.Argument(help="In the layout of OTSoft, the MaxEnt Grammar Tool or maxent.ot.")
+]
+
+
+@app.command()
+def fit(
+    tableaux: Tableaux,
+    serial: Annotated[
+        Path | None,
+        typer.Option(metavar="TARGETS", help="Final outputs; the tableaux are then serial steps."),
+    ] = None,
+    mu: Annotated[float | None, typer.Option(help="The prior's mean for every weight.")] = None,
+    sigma: Annotated[float | None, typer.Option(help="The prior's standard deviation.")] = None,
+    priors: Annotated[Path | None, typer.Option(help="Rows of constraint, mu, sigma.")] = None,
+    variances: Annotated[
+        bool,
+        typer.Option(
+            "--variances",
+            help="The priors' third column is sigma squared, as in the MaxEnt Grammar Tool.",
+        ),
+    ] = False,
+    negative: Annotated[bool, typer.Option("--negative", help="Allow weights below 0.")] = False,
+    restarts: Annotated[
+        int | None, typer.Option(min=0, max=1000, help="By default 3, where optima may be local.")
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Save the fit here.")
+    ] = None,
+    seed: Seed = 0,
+    encoding: Encoding = "utf-8",
+    as_json: Json = False,
+) -> None:
+    """Fit weights to the frequencies in tableaux."""
+    from wugsmith.stochastic import grammar
+
+    if priors and (mu is not None or sigma is not None):
+        raise InputError("give either --priors, or --mu and --sigma")
+    if variances and not priors:
+        raise InputError("--variances describes a file of --priors")
+    if mu is not None and sigma is None:
+        raise InputError("--mu needs --sigma")
+    if output:
+        check_output(output, [tableaux, serial, priors])
+    listed = grammar.read_tableaux(tableaux, encoding)
+    prior = {"mu": mu or 0.0, "sigma": sigma}
+    if priors:
+        prior = dict(grammar.read_priors(priors, variances, encoding).items())
+        for name in sorted(set(prior["mu"].index) - set(listed.constraints)):  # type: ignore[union-attr]
+            raise InputError(f"{priors}: {quote(name)} is not a constraint of {tableaux}")
+    targets = grammar.read_targets(serial, encoding) if serial else None
+    result = grammar.fit_tableaux(
+        listed, targets, **prior, negative=negative, restarts=restarts, seed=seed
+    )
+    if output:
+        result.save(output)
+    measures = {
+        "log_likelihood": result.llf,
+        "aic": result.aic,
+        "aicc": result.aicc,
+        "bic": result.bic,
+        "n": result.nobs,
+    }
+    if as_json:
+        print_json(
+            {
+                "weights": result.params.to_dict(),
+                "standard_errors": result.bse.to_dict(),
+                **measures,
+                "converged": result.converged,
+                "notes": result.notes,
+            }
+        )
+    else:
+        print_table(result.summary().reset_index(names="constraint"))
+        note(", ".join(f"{name} {value:.7g}" for name, value in measures.items()))
+
+
+@app.command()
+def predict(
+    model: Path,
+    tableaux: Tableaux,
+    temperature: Annotated[float, typer.Option(help="Above 1 flattens the predictions.")] = 1.0,
+    encoding: Encoding = "utf-8",
+    as_json: Json = False,
+) -> None:
+    """Give each form of new tableaux its probability."""
+    from wugsmith.experiments.registry import load
+    from wugsmith.stochastic.grammar import predict_tableaux, read_tableaux
+
+    result = load(model, "grammar")
+    print_table(predict_tableaux(result, read_tableaux(tableaux, encoding), temperature), as_json)
+
+
+@app.command()
+def export(tableaux: Tableaux, encoding: Encoding = "utf-8") -> None:
+    """Print tableaux in OTSoft's layout."""
+    from wugsmith.data.tableaux import read_tableaux
+
+    sys.stdout.write(read_tableaux(tableaux, encoding).to_otsoft())

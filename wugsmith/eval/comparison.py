@@ -1,0 +1,148 @@
+"""Comparing fitted grammars by likelihood."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+import pandas as pd
+from scipy.special import chdtrc
+
+from wugsmith.errors import InputError, quote
+
+DRAWS = 4000
+
+
+class Fitted(Protocol):
+    """What a comparison asks of a fit. It also reads llf, nobs, df_model, aic and bic."""
+
+    def __getattr__(self, name: str) -> Any: ...
+
+    def log_probabilities(self, items: pd.DataFrame, /) -> np.ndarray:
+        """Of each row alone."""
+
+    def joint_log_likelihood(self, items: pd.DataFrame, by: str, /) -> pd.Series:
+        """Of each group's rows together, indexed by the group's name as text."""
+
+
+@dataclass(frozen=True)
+class LikelihoodRatio:
+    statistic: float
+    df: int
+    p_value: float
+
+
+def compare(
+    fits: Mapping[str, Fitted],
+    held_out: pd.DataFrame | None = None,
+    *,
+    by: str | None = None,
+    seed: int = 0,
+) -> pd.DataFrame:
+    """One row for each grammar, best first: by held-out likelihood if there is any, else by BIC.
+
+    Held-out losses are in nats per response. `nll_marginal` takes each response alone, and
+    `nll_joint` takes each speaker's together. `difference` is the joint loss less the best
+    grammar's, and `low` and `high` are its 95% interval from resampling the groups in column
+    `by`: speakers where there are any, and else inputs.
+    """
+    if not fits:
+        raise InputError("there are no fits to compare")
+    _check_same_data(fits)
+    table = pd.DataFrame(
+        [(name, fit.df_model, fit.llf, fit.aic, fit.bic) for name, fit in fits.items()],
+        columns=["grammar", "parameters", "log_likelihood", "aic", "bic"],
+    )
+    table["delta_bic"] = table["bic"] - table["bic"].min()
+    if held_out is None:
+        return table.sort_values("bic", kind="stable", ignore_index=True)
+    by = _grouping(held_out, by)
+    losses = {name: _losses(fit, held_out, by) for name, fit in fits.items()}
+    return _ranked(table, losses, seed)
+
+
+def cross_validate(
+    grammars: Mapping[str, Any],
+    observations: pd.DataFrame,
+    *,
+    by: str | None = None,
+    folds: int = 5,
+    seed: int = 0,
+    **options: Any,
+) -> pd.DataFrame:
+    """As `compare`, with every speaker or item held out once. `options` go to each `fit`."""
+    by = _grouping(observations, by)
+    groups, levels = pd.factorize(observations[by].astype(str), sort=True)
+    if min(folds, len(levels)) < 2:
+        raise InputError(f"cross-validation needs at least 2 folds and 2 values of {quote(by)}")
+    fold = (np.random.default_rng(seed).permutation(len(levels)) % folds)[groups]
+    losses = {
+        name: pd.concat(
+            _losses(grammar.fit(observations[fold != i], **options), observations[fold == i], by)
+            for i in np.unique(fold)
+        )
+        for name, grammar in grammars.items()
+    }
+    return _ranked(pd.DataFrame({"grammar": list(grammars)}), losses, seed)
+
+
+def likelihood_ratio_test(first: Fitted, second: Fitted) -> LikelihoodRatio:
+    """Test a grammar against one with more weights. It is conservative for weights bounded at 0."""
+    smaller, larger = sorted([first, second], key=lambda fit: fit.df_model)
+    _check_same_data({"the first": first, "the second": second})
+    if type(smaller) is not type(larger) or not smaller.is_nested_in(larger):
+        raise InputError(
+            "the likelihood-ratio test needs nested grammars: one architecture and GEN, and one's "
+            "weights among the other's; compare these by BIC or held-out likelihood"
+        )
+    statistic, df = max(2 * (larger.llf - smaller.llf), 0), larger.df_model - smaller.df_model
+    return LikelihoodRatio(statistic, df, float(chdtrc(df, statistic)))
+
+
+def _check_same_data(fits: Mapping[str, Fitted]) -> None:
+    sizes = pd.Series({name: fit.nobs for name, fit in fits.items()}).dropna()
+    if len(sizes) and not np.isclose(sizes.min(), sizes.max()):
+        raise InputError(
+            f"likelihoods compare only on the same data, but {sizes.idxmin()} has "
+            f"{sizes.min():g} observations and {sizes.idxmax()} has {sizes.max():g}"
+        )
+
+
+def _grouping(table: pd.DataFrame, by: str | None) -> str:
+    if not isinstance(table, pd.DataFrame):
+        raise InputError("give the observations as a DataFrame")
+    options = [by] if by else ["speaker", "input", "word"]
+    for column in options:
+        if column in table and (by or (table[column] != "").any()):
+            return column
+    raise InputError(f"the observations need a column named {quote(options[0])}")
+
+
+def _losses(fit: Fitted, items: pd.DataFrame, by: str) -> pd.DataFrame:
+    """Each group's number of responses, and its marginal and joint loss."""
+    items = items[items["count"] > 0] if "count" in items else items
+    if not len(items):
+        return pd.DataFrame(columns=["n", "marginal", "joint"], dtype=float)
+    counts = items["count"].to_numpy(float) if "count" in items else np.ones(len(items))
+    rows = pd.DataFrame({"n": counts, "marginal": -counts * fit.log_probabilities(items)})
+    groups = rows.groupby(items[by].astype(str).to_numpy()).sum()
+    return groups.assign(joint=-fit.joint_log_likelihood(items, by))
+
+
+def _ranked(table: pd.DataFrame, losses: Mapping[str, pd.DataFrame], seed: int) -> pd.DataFrame:
+    sizes = next(iter(losses.values()))["n"].to_numpy()
+    if not sizes.sum():
+        raise InputError("there are no held-out responses")
+    joint = np.array([of["joint"] for of in losses.values()])
+    table["nll_marginal"] = [of["marginal"].sum() / sizes.sum() for of in losses.values()]
+    table["nll_joint"] = joint.sum(axis=1) / sizes.sum()
+    rng = np.random.default_rng(seed)
+    # A grammar that cannot produce a response has an infinite loss, and so has no interval.
+    with np.errstate(invalid="ignore"):
+        excess = joint - joint[table["nll_joint"].argmin()]
+        picks = (rng.integers(len(sizes), size=len(sizes)) for _ in range(DRAWS))
+        draws = [excess[:, pick].sum(axis=1) / sizes[pick].sum() for pick in picks]
+        table["difference"] = excess.sum(axis=1) / sizes.sum()
+        ends = np.quantile(draws, [0.025, 0.975], axis=0)
+    table["low"], table["high"] = ends if len(sizes) > 1 else ends * np.nan
+    return table.sort_values("nll_joint", kind="stable", ignore_index=True)
