@@ -1,0 +1,156 @@
+"""`wugsmith korean`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from wugsmith.cli.common import (
+    Encoding,
+    Json,
+    Output,
+    Seed,
+    check_output,
+    group,
+    note,
+    print_record,
+    print_table,
+)
+from wugsmith.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+app = group("Fit and compare grammars of Korean.")
+
+Notation = Annotated[
+    Literal["romanisation", "ipa"],
+    typer.Option(help="Of stems and suffixes that are not in Hangul."),
+]
+SpeakerEffects = Annotated[bool, typer.Option(help="Let each process's rate vary by speaker.")]
+_GRAMMARS = (
+    "parallel, opaque-parallel, stratal, serial, rules-mixture, or an order such as rules-TSNL"
+)
+
+
+@app.command()
+def fit(
+    responses: Annotated[
+        list[Path],
+        typer.Argument(help="Experiments or corpora, and if you wish a dictionary or backgrounds."),
+    ],
+    output: Output,
+    grammar: Annotated[str, typer.Option(help=f"One of {_GRAMMARS}.")] = "stratal",
+    speaker_effects: SpeakerEffects = True,
+    stem_effects: Annotated[bool, typer.Option(help="Let deletion vary by stem.")] = False,
+    notation: Notation = "romanisation",
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Fit a grammar, and print its weights."""
+    import pandas as pd
+
+    from wugsmith.data.korean import kind_of
+    from wugsmith.stochastic import korean
+
+    check_output(output, responses)
+    readers = {
+        "responses": lambda path: _responses(path, notation, encoding),
+        "dictionary": lambda path: korean.read_dictionary(path, notation, encoding),
+        "backgrounds": lambda path: korean.read_backgrounds(path, encoding),
+    }
+    tables: dict[str, pd.DataFrame] = {}
+    for path in responses:
+        if (kind := kind_of(path, encoding)) != "responses" and kind in tables:
+            raise InputError(f"{path}: give only one file of this kind ({kind})")
+        tables[kind] = pd.concat([tables.get(kind), readers[kind](path)])
+    if "responses" not in tables:
+        raise InputError(f"{responses[0]}: there are no responses; add an experiment or a corpus")
+    model = korean.KoreanModel(grammar, speaker_effects, stem_effects).fit(**tables)
+    model.save(output)
+    print_table(model.summary().reset_index(names="parameter"))
+    note(f"log-likelihood {model.llf:.1f}, BIC {model.bic:.1f}, n {model.nobs:g}")
+
+
+@app.command()
+def predict(
+    model: Path,
+    items: Path,
+    notation: Notation = "romanisation",
+    encoding: Encoding = "utf-8",
+    as_json: Json = False,
+) -> None:
+    """Give every outcome of each word its probability."""
+    from wugsmith.data.korean import read_items
+    from wugsmith.experiments.registry import load
+
+    table = load(model, "korean").predict(read_items(items, notation, encoding), notation)
+    print_table(table.astype(object).where(table.notna(), None if as_json else "NA"), as_json)
+
+
+@app.command()
+def score(
+    model: Path,
+    responses: Path,
+    by: Annotated[
+        Literal["frequency", "feature"] | None,
+        typer.Option(help="Losses by stem frequency, or accuracy by feature beside baselines."),
+    ] = None,
+    notation: Notation = "romanisation",
+    encoding: Encoding = "utf-8",
+    as_json: Json = False,
+) -> None:
+    """Score responses, in nats per response."""
+    from wugsmith.experiments.registry import load
+    from wugsmith.stochastic import korean
+
+    fitted, rows = load(model, "korean"), _responses(responses, notation, encoding)
+    if by == "frequency":
+        print_table(korean.score_by_frequency(fitted, rows), as_json)
+    elif by == "feature":
+        print_table(korean.accuracies(fitted, rows).reset_index(), as_json)
+    else:
+        print_record(korean.score(fitted, rows), as_json)
+
+
+@app.command()
+def compare(
+    train: Path,
+    test: Path,
+    grammar: Annotated[
+        list[str] | None, typer.Option(help="Repeat it to choose some; by default, all.")
+    ] = None,
+    plot: Annotated[Path | None, typer.Option(help="Draw the table: .png, .pdf or .svg.")] = None,
+    speaker_effects: SpeakerEffects = True,
+    seed: Seed = 0,
+    notation: Notation = "romanisation",
+    encoding: Encoding = "utf-8",
+    as_json: Json = False,
+) -> None:
+    """Fit each grammar to TRAIN, and compare them on TEST."""
+    from wugsmith.stochastic import korean
+
+    if plot:
+        from wugsmith.eval.comparison_plot import plot_comparison, plot_format
+
+        plot_format(plot)
+        check_output(plot, [train, test])
+    seen, held_out = (_responses(path, notation, encoding) for path in (train, test))
+    table = korean.compare(seen, held_out, grammar or korean.GRAMMARS, speaker_effects, seed)
+    print_table(table, as_json)
+    if plot:
+        plot_comparison(table, plot)
+
+
+def _responses(path: Path, notation: Notation, encoding: str) -> "pd.DataFrame":
+    from wugsmith.data.korean import read_responses
+    from wugsmith.stochastic.korean.coding import uncoded
+
+    rows = read_responses(path, notation, encoding)
+    if set_aside := rows.attrs["set_aside"]:
+        note(f"note: {path}: responses with no features, set aside: {set_aside}")
+    if lines := uncoded(rows):
+        note(
+            f"note: {path}: responses with a feature that is not coded at their juncture, and "
+            f"that is ignored: {len(lines)}, first on line {lines[0]}"
+        )
+    return rows

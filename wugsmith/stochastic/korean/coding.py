@@ -1,0 +1,108 @@
+"""From surface forms to the task's five features.
+
+>>> features("nvlp", "ta", "nvlda")
+{'Tensification': 1, 'Nasalization': None, 'L_deletion': 0, 'C_deletion': 1, 'Lateralization': None}
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import product, takewhile
+
+import numpy as np
+import pandas as pd
+
+from wugsmith.data.korean import FEATURES
+from wugsmith.data.korean_notation import GLIDES, VOWELS, Notation, Segments, to_segments
+from wugsmith.errors import InputError, quote
+
+# In the order of FEATURES, with None where a feature does not apply.
+Outcome = tuple[int | None, ...]
+
+NASALS = ("m", "n", "ŋ")
+_SONORANTS = (*NASALS, "l")
+
+
+@dataclass(frozen=True)
+class Juncture:
+    """A stem's last consonants, and its suffix's first one, if any. All else plays no part."""
+
+    coda: Segments
+    onset: Segments
+
+    @property
+    def is_cluster(self) -> bool:
+        return len(self.coda) == 2 and self.coda[0] == "l"
+
+    @property
+    def applies(self) -> tuple[bool, ...]:
+        """Which features the task codes here."""
+        before_sonorant = any(segment in _SONORANTS for segment in self.onset)
+        can_lateralise = before_sonorant and self.coda[:1] == ("l",)
+        return (
+            not before_sonorant,
+            before_sonorant,
+            self.is_cluster,
+            self.is_cluster,
+            can_lateralise,
+        )
+
+    def outcomes(self) -> list[Outcome]:
+        return list(product(*([0, 1] if applies else [None] for applies in self.applies)))
+
+    def outcome(self, consonants: Segments) -> Outcome:
+        """The features of a pronunciation, given the consonants between its two vowels."""
+        coda = consonants[: len(consonants) - len(self.onset)]
+        last, before = consonants[-1:], (self.coda + self.onset)[-1:]
+        had_nasal = any(segment in NASALS for segment in self.coda)
+        values = (
+            "*" in "".join(last) and "*" not in "".join(before),
+            any(segment in NASALS for segment in coda) and not had_nasal,
+            "l" not in coda,
+            all(segment == "l" for segment in coda),
+            last == ("l",) and before != ("l",),
+        )
+        return tuple(int(v) if ok else None for v, ok in zip(values, self.applies, strict=True))
+
+
+@dataclass(frozen=True)
+class Word:
+    before: Segments
+    juncture: Juncture
+    after: Segments
+
+
+@lru_cache(maxsize=100_000)
+def analyse(stem: str, suffix: str, notation: Notation = "romanisation") -> Word:
+    first, second = to_segments(stem, notation), to_segments(suffix, notation)
+    coda, onset = _consonants(first[::-1])[::-1], _consonants(second)[:1]
+    if len(coda) > 2 or len(coda) == len(first) or not second:
+        raise InputError(
+            f"{quote(f'{stem}-{suffix}')} needs a suffix, and a stem that ends in a vowel "
+            "and at most two consonants"
+        )
+    return Word(first[: len(first) - len(coda)], Juncture(coda, onset), second[len(onset) :])
+
+
+def features(
+    stem: str, suffix: str, surface: str, notation: Notation = "romanisation"
+) -> dict[str, int | None]:
+    """How the task codes a pronunciation: 1, 0, or None for NA."""
+    word, spoken = analyse(stem, suffix, notation), to_segments(surface, notation)
+    vowels = [i for i, segment in enumerate(spoken) if segment in VOWELS]
+    syllables = sum(segment in VOWELS for segment in word.before)
+    if not 0 < syllables <= len(vowels):
+        raise InputError(f"{quote(surface)} has fewer syllables than the stem {quote(stem)}")
+    consonants = _consonants(spoken[vowels[syllables - 1] + 1 :])
+    return dict(zip(FEATURES, word.juncture.outcome(consonants), strict=True))
+
+
+def uncoded(responses: pd.DataFrame) -> list[int]:
+    """The rows with a 1 for a feature that does not apply, as deletion of a single consonant."""
+    words = map(analyse, responses["stem"].tolist(), responses["suffix"].tolist())
+    applies = np.array([word.juncture.applies for word in words])
+    return responses.index[((responses[list(FEATURES)] == 1) & ~applies).any(axis=1)].tolist()
+
+
+def _consonants(segments: Iterable[str]) -> Segments:
+    return tuple(takewhile(lambda segment: segment not in VOWELS + GLIDES, segments))

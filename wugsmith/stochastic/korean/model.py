@@ -1,0 +1,225 @@
+"""A Korean grammar fitted to responses, or to corpora."""
+
+from dataclasses import astuple
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from wugsmith.data.archive import Archive
+from wugsmith.data.korean import FEATURES
+from wugsmith.data.korean_notation import Notation, Segments, spell
+from wugsmith.data.table import StrPath
+from wugsmith.errors import InputError
+from wugsmith.stochastic.grammar import Fit
+from wugsmith.stochastic.korean import grammars
+from wugsmith.stochastic.korean.coding import Juncture, Outcome, analyse
+from wugsmith.stochastic.korean.grammars import DEFAULT, KOREAN
+
+SIGMA = 3.0
+MIN_SPEAKERS = 3
+# Corpora vary less than a wug test does, so they are held closer to the standard language. These
+# two values were chosen on the test's training and development speakers.
+CORPUS_SIGMA = 0.25
+CORPUS_LAPSE = 0.02
+# Per unit of log frequency. It is tight because nonce stems lie far outside the data.
+FREQUENCY_SIGMA = 0.1
+
+_STATISTICS = ("llf", "nobs", "df_model", "aic", "aicc", "bic", "params", "converged", "summary")
+
+
+class KoreanModel:
+    """`KoreanModel("stratal").fit(responses)`. `result` is the fitted grammar itself.
+
+    Speakers get random effects on each process's rate, where the data name three or more.
+    `stem_effects` adds them for cluster stems.
+    """
+
+    result: Fit
+
+    def __init__(
+        self, grammar: str = DEFAULT, speaker_effects: bool = True, stem_effects: bool = False
+    ) -> None:
+        self.grammar = grammar
+        self.speaker_effects, self.stem_effects = speaker_effects, stem_effects
+        self._log_frequency: dict[str, float] = {}
+        self._preference: dict[str, float] = {}
+        self._candidates = cache(self._find_candidates)
+
+    def __getattr__(self, name: str) -> Any:
+        if name in _STATISTICS:
+            return getattr(self.result, name)
+        raise AttributeError("fit the model first" if name == "result" else name)
+
+    def fit(
+        self,
+        responses: pd.DataFrame,
+        dictionary: pd.DataFrame | None = None,
+        backgrounds: pd.DataFrame | None = None,
+    ) -> "KoreanModel":
+        """Fit to the rows of `read_responses`. A corpus names no speakers, and counts by word type.
+
+        With a dictionary, a stem's frequency scales deletion. With backgrounds, a speaker's
+        preference for Korean scales tensification and nasalisation.
+        """
+        grammar = grammars.grammar(self.grammar)
+        self.result, processes = grammar.with_weights({}), grammars.processes(grammar.names)
+        deletion, covariates = [processes.l_deletion, processes.c_deletion], {}
+        self._log_frequency, self._preference = {}, {}
+        if dictionary is not None:
+            logs = np.log1p(dictionary.set_index("stem")["frequency"])
+            centre = logs[logs.index.isin(responses["stem"])].mean()
+            logs = logs - (0 if np.isnan(centre) else centre)
+            self._log_frequency = {"": 0.0 if np.isnan(centre) else -centre, **logs}
+            covariates["log frequency"] = deletion
+        if backgrounds is not None:
+            known = backgrounds.set_index("speaker")["preference"].dropna()
+            if not (is_present := known.index.isin(responses.get("speaker", []))).any():
+                raise InputError("the backgrounds name none of the responses' speakers")
+            self._preference = dict(known - known[is_present].mean())
+            covariates["preference"] = [processes.tensification, processes.nasalisation]
+
+        table = self._observations(responses)
+        is_corpus = (table["speaker"] == "").to_numpy()
+        words = [responses["stem"].to_numpy(), responses["suffix"].to_numpy(), is_corpus]
+        tokens = table["count"].groupby(words).transform("sum")
+        table["count"] /= np.where(is_corpus & (tokens > 0), tokens, 1)
+        random = {}
+        if self.speaker_effects and table["speaker"][~is_corpus].nunique() >= MIN_SPEAKERS:
+            random["speaker"] = list(astuple(processes))
+        if self.stem_effects:
+            random["stem"] = deletion
+        means = grammars.prior_means(grammar.names)
+        sigma = {
+            n: CORPUS_SIGMA if mean and is_corpus.all() else SIGMA for n, mean in means.items()
+        }
+        slopes = (f"log frequency × {' & '.join(t)}" for t in covariates.get("log frequency", []))
+        self.result = grammar.fit(
+            table,
+            mu=means,
+            sigma=sigma | dict.fromkeys(slopes, FREQUENCY_SIGMA),
+            covariates=covariates,
+            random=random,
+            lapse=CORPUS_LAPSE if is_corpus.all() else True,
+            restarts=1,
+        )
+        return self
+
+    def log_probabilities(self, responses: pd.DataFrame) -> np.ndarray:
+        """Of each response alone, as a new speaker's."""
+        return self.result.log_probabilities(self._observations(responses).drop(columns="speaker"))
+
+    def joint_log_likelihood(self, responses: pd.DataFrame, by: str = "speaker") -> pd.Series:
+        """Of all of each speaker's responses together. Rows with no speaker count one by one."""
+        table = self._observations(responses).assign(**{by: _column(responses, by, "")})
+        named, unnamed = table[table[by] != ""], table[table[by] == ""]
+        totals = [self.result.joint_log_likelihood(named, by)] if len(named) else []
+        if len(unnamed):
+            alone = self.result.log_probabilities(unnamed.drop(columns=by))
+            totals.append(pd.Series({"": alone @ unnamed["count"].to_numpy()}))
+        return pd.concat(totals)
+
+    def predict(self, items: pd.DataFrame, notation: Notation = "romanisation") -> pd.DataFrame:
+        """Every outcome of each distinct word, likeliest first, for a new speaker.
+
+        `surface` is the likeliest form with those features. It is NA where the grammar has none,
+        and the outcome is then only a lapse.
+        """
+        words = items.assign(word=_column(items, "word", items["stem"] + items["suffix"]))
+        words = words[["word", "stem", "suffix"]].drop_duplicates()
+        for word in words["word"][words["word"].duplicated()]:
+            raise InputError(f"the word {word!r} is divided into stem and suffix in two ways")
+        best = cache(self._likeliest)
+        rows = []
+        for word, stem, suffix in words.itertuples(index=False):
+            parts = analyse(stem, suffix)
+            for outcome, middle in best(parts.juncture).items():
+                form = (
+                    None if middle is None else spell(parts.before + middle + parts.after, notation)
+                )
+                rows.append((word, stem, suffix, form, *outcome))
+        table = pd.DataFrame(rows, columns=["word", "stem", "suffix", "surface", *FEATURES])
+        table = table.astype(dict.fromkeys(FEATURES, "Int8"))
+        table["probability"] = np.exp(self.log_probabilities(table))
+        order = np.lexsort((-table["probability"].round(12), pd.factorize(table["word"])[0]))
+        return table.iloc[order].drop(columns=["stem", "suffix"]).reset_index(drop=True)
+
+    def _likeliest(self, juncture: Juncture) -> dict[Outcome, Segments | None]:
+        word, forms = self._candidates(juncture)
+        ranked = self.result.candidates(
+            word, 1000, **dict.fromkeys(self.result.effects.covariates, 0)
+        )
+        best: dict[Outcome, Segments | None] = dict.fromkeys(forms)
+        for form in ranked["form"][::-1]:
+            middle = KOREAN.parse(form)[1:-1]
+            best[juncture.outcome(middle)] = middle
+        return best
+
+    def _find_candidates(self, juncture: Juncture) -> tuple[str, dict[Outcome, tuple[str, ...]]]:
+        """The grammar's input for a juncture, and its surface forms by outcome."""
+        underlying = KOREAN.spell(("a", *juncture.coda, "+", *juncture.onset, "a"))
+        [settled] = map(KOREAN.parse, grammars.categorical().forms(underlying))
+        cut = len(settled) - 1 - len(juncture.onset)
+        word = KOREAN.spell((*settled[:cut], "+", *settled[cut:]))
+        forms: dict[Outcome, tuple[str, ...]] = dict.fromkeys(juncture.outcomes(), ())
+        for form in self.result.forms(word):
+            forms[juncture.outcome(KOREAN.parse(form)[1:-1])] += (form,)
+        return word, forms
+
+    def _observations(self, responses: pd.DataFrame) -> pd.DataFrame:
+        """A response is any of the surface forms that have its features."""
+
+        @cache
+        def encode(stem: str, suffix: str, *given: float) -> tuple[Any, ...]:
+            juncture = analyse(stem, suffix).juncture
+            word, forms = self._candidates(juncture)
+            fitting = [
+                outcome
+                for outcome in forms
+                if all(a is None or b in (-1, a) for a, b in zip(outcome, given, strict=True))
+            ]
+            options = sum((forms[outcome] for outcome in fitting), ())
+            known = self._log_frequency
+            frequency = known.get(stem, known.get("", 0.0)) if juncture.is_cluster else 0.0
+            return word, options, len(fitting) / len(forms), stem * juncture.is_cluster, frequency
+
+        if missing := {"stem", "suffix", *FEATURES}.difference(responses.columns):
+            raise InputError(f"the responses need a column named {min(missing)!r}")
+        values = responses[list(FEATURES)].astype(float).fillna(-1).to_numpy().T.tolist()
+        rows = list(map(encode, responses["stem"].tolist(), responses["suffix"].tolist(), *values))
+        table = pd.DataFrame(rows, columns=["input", "form", "chance", "stem", "log frequency"])
+        table["count"] = _column(responses, "count", 1.0).astype(float)
+        table["speaker"] = _column(responses, "speaker", "")
+        return table.assign(preference=table["speaker"].map(self._preference).fillna(0.0))
+
+    def is_nested_in(self, other: "KoreanModel") -> bool:
+        return self.result.is_nested_in(other.result)
+
+    def __repr__(self) -> str:
+        fitted = f"\n{self.result!r}" if "result" in vars(self) else ""
+        return f"KoreanModel({self.grammar!r}){fitted}"
+
+    def _repr_html_(self) -> str | None:
+        return self.result._repr_html_() if "result" in vars(self) else None
+
+    def save(self, path: StrPath) -> None:
+        inner = self.result.to_archive()
+        own = {
+            "settings": [self.grammar, self.speaker_effects, self.stem_effects],
+            "log_frequency": self._log_frequency,
+            "preference": self._preference,
+        }
+        Archive("korean/model", inner.state | own, inner.arrays, inner.machines).write(path)
+
+    @classmethod
+    def from_archive(cls, archive: Archive) -> "KoreanModel":
+        model = cls(*archive.state["settings"])
+        model.result = Fit.from_archive(archive)
+        model._log_frequency = archive.state["log_frequency"]
+        model._preference = archive.state["preference"]
+        return model
+
+
+def _column(table: pd.DataFrame, name: str, default: Any) -> np.ndarray:
+    return table.assign(**{name: table.get(name, default)})[name].fillna(default).to_numpy()
