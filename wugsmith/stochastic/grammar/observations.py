@@ -112,7 +112,9 @@ class Likelihood:
         constraints, _, draws = weights.shape
         parts, backwards = [], []
         for network, used, places, _ in self._blocks:
-            totals, back = network.log_probabilities(weights[:, used].reshape(constraints, -1))
+            totals, back = network.log_probabilities(
+                weights[:, used].reshape(constraints, len(used) * draws)
+            )
             parts.append(totals.reshape(-1, draws)[places])
             backwards.append(back)
         grammar = np.where(self._is_generated[:, None], np.concatenate(parts), -np.inf)
