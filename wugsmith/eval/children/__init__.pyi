@@ -1,0 +1,16 @@
+from .density import predictors as predictors
+from .error_types import ERROR_TYPES as ERROR_TYPES
+from .error_types import label_responses as label_responses
+from .errors import compare_error_types as compare_error_types
+from .errors import error_profile as error_profile
+from .errors import expected_errors as expected_errors
+from .plots import plot_error_types as plot_error_types
+from .plots import plot_learning_curve as plot_learning_curve
+from .plots import plot_rates as plot_rates
+from .regression import regress as regress
+from .scores import agreement as agreement
+from .scores import cross_validate as cross_validate
+from .scores import evaluate as evaluate
+from .scores import held_out as held_out
+from .simulation import learning_curve as learning_curve
+from .simulation import simulate_cohort as simulate_cohort

@@ -1,0 +1,42 @@
+"""The effects of frequency and density, for children and for a model, side by side."""
+
+import numpy as np
+import pandas as pd
+
+from wugsmith.data.children import CHILDREN, check_children, checked
+from wugsmith.errors import InputError, quote
+from wugsmith.eval.children.density import predictors
+
+TERMS = ["intercept", "frequency", "density", "frequency:density"]
+
+
+def regress(
+    lexicon: pd.DataFrame, scored: pd.DataFrame, density: str = "form", children: int = CHILDREN
+) -> pd.DataFrame:
+    """Binomial regressions of `rate` and of `probability`, in a table from `cross_validate`.
+
+    Predictors are standardised logs of 1 + the count; `density` is by `"form"` or by `"class"`.
+    The 95% intervals and p-values are clustered by lemma, which allows for overdispersion.
+    """
+    from statsmodels.genmod.families import Binomial
+    from statsmodels.genmod.generalized_linear_model import GLM
+
+    if density not in ("form", "class"):
+        raise InputError(f"density is by 'form' or by 'class', not {quote(density)}")
+    check_children(children)
+    counts = predictors(lexicon, scored)[["form_frequency", f"density_by_{density}"]]
+    logs = np.log1p(counts.to_numpy(dtype=float))
+    frequency, neighbours = ((logs - logs.mean(axis=0)) / (logs.std(axis=0) + 1e-12)).T
+    design = np.column_stack([np.ones(len(logs)), frequency, neighbours, frequency * neighbours])
+    lemmas, _ = pd.factorize(scored.lemma)
+    if lemmas.max() < len(TERMS) or np.linalg.matrix_rank(design, tol=1e-2) < len(TERMS):
+        raise InputError("a regression needs five lemmas or more, of varied frequency and density")
+    table = pd.DataFrame({"term": TERMS})
+    outcomes = {"children": checked(scored, ["rate"]).rate, "model": scored.probability}
+    for name, shares in outcomes.items():
+        answers = children * np.column_stack([shares, 1 - shares])
+        fit = GLM(answers, design, Binomial()).fit(cov_type="cluster", cov_kwds={"groups": lemmas})
+        table[name] = fit.params
+        table[[f"{name}_low", f"{name}_high"]] = fit.conf_int()
+        table[f"{name}_p"] = fit.pvalues
+    return table

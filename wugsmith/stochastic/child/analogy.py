@@ -1,0 +1,102 @@
+"""Forms that are built, not recalled: from the lemma, or from another form of the noun."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from wugsmith.data.nouns import LEMMA, Cell, Lexicon, Word
+from wugsmith.stochastic.child.inflectors import GUESSES, Inflectors
+from wugsmith.stochastic.child.neighbours import Neighbours, say
+
+_PIVOTS = 2
+_SOURCES = 12  # Rebuilding starts from a noun's most frequent forms only.
+_CLOSE = say(0.1)
+
+Shares = dict[str, float]
+
+
+class Built(NamedTuple):
+    inflected: Shares  # What the inflection models make of the lemma.
+    support: dict[str, np.ndarray]  # What the lemma's neighbours suggest.
+    rebuilt: Shares  # What the noun's other forms suggest, each weighted by its frequency.
+
+
+class Analogy:
+    def __init__(self, lexicon: Lexicon, inflectors: Inflectors) -> None:
+        self._lexicon, self._inflectors = lexicon, inflectors
+        self._neighbours = Neighbours(lexicon)
+        self._pivots: dict[str, list[str]] = {}
+
+    def build(self, cells: Sequence[Cell]) -> list[Built]:
+        """Only `rebuilt` draws on anything that the lexicon holds about the cell's own noun."""
+        steps = [Cell(c.noun, case) for c in cells for case in (c.case, *self._pivots_of(c.case))]
+        steps = list(dict.fromkeys(steps))
+        guesses = dict(zip(steps, self._inflectors.guess(steps), strict=True))
+
+        @cache
+        def stems(pivot: Cell) -> list[tuple[str, float]]:
+            near = self._suggested(Word(pivot.noun, pivot.noun.ipa), pivot.case, LEMMA)
+            return _mixed([(1, guesses[pivot]), (1, near)]).most_common(GUESSES)
+
+        def inflected(cell: Cell) -> Shares:
+            """A rare case gains from a common one: guess the genitive, say, and go on from it."""
+            pivots = self._pivots_of(cell.case)
+            indirect = [
+                (p / len(pivots), self._suggested(Word(cell.noun, stem), cell.case, pivot))
+                for pivot in pivots
+                for stem, p in stems(Cell(cell.noun, pivot))
+            ]
+            return _shares(_mixed([(1, guesses[cell]), *indirect]))
+
+        return [
+            Built(
+                inflected(cell),
+                self._neighbours.support(Word(cell.noun, cell.noun.ipa), cell.case),
+                self._rebuilt(cell),
+            )
+            for cell in cells
+        ]
+
+    def _rebuilt(self, cell: Cell) -> Shares:
+        heard = [
+            (frequency, case, form)
+            for case, forms in self._lexicon.paradigms.get(cell.noun, {}).items()
+            for form, frequency in forms.items()
+            if case != cell.case and case in self._lexicon.oblique
+        ]
+        return _mixed(
+            (frequency, self._suggested(Word(cell.noun, form), cell.case, case))
+            for frequency, case, form in sorted(heard, reverse=True)[:_SOURCES]
+        )
+
+    def _suggested(self, word: Word, case: str, source: str) -> Shares:
+        support = self._neighbours.support(word, case, source)
+        return _shares({form: float(counts @ _CLOSE) for form, counts in support.items()})
+
+    def _pivots_of(self, case: str) -> list[str]:
+        """The cases that are common, and from which this one follows most surely."""
+        oblique = self._lexicon.oblique
+
+        def worth(source: str) -> float:
+            sizes = np.array(list(map(len, self._lexicon.changes(case, source).values())))
+            return oblique[source] * np.sum(sizes**2) / (sizes.sum() + 10) ** 2
+
+        if case not in self._pivots:
+            common = [source for source, _ in oblique.most_common(_SOURCES) if source != case]
+            self._pivots[case] = sorted(filter(worth, common), key=worth, reverse=True)[:_PIVOTS]
+        return self._pivots[case]
+
+
+def _mixed(parts: Iterable[tuple[float, Shares]]) -> Counter[str]:
+    total: Counter[str] = Counter()
+    for weight, shares in parts:
+        total.update({form: weight * share for form, share in shares.items()})  # type: ignore[arg-type]
+    return total
+
+
+def _shares(weights: Shares) -> Shares:
+    total = sum(weights.values())
+    return {form: weight / total for form, weight in weights.items() if weight}

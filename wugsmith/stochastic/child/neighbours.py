@@ -1,0 +1,88 @@
+"""Neighbours: the forms that other nouns' changes give a word, and how near those nouns are."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+import numpy as np
+
+from wugsmith.data.nouns import LEMMA, Change, Lexicon, Word
+from wugsmith.fst.channel import feature_distances
+
+# Words are compared segment by segment from the edge that inflects, each place counting less.
+_PLACES = 0.6 ** np.arange(8)
+_UNLIKE = 6  # Segments that differ in this many features are as unlike as can be.
+_STEP = 0.1
+DISTANCES = np.arange(round(_PLACES.sum() / _STEP) + 1) * _STEP
+
+
+def say(reach: float) -> np.ndarray:
+    """How much a neighbour counts at each of the `DISTANCES`."""
+    return np.exp(-DISTANCES / max(reach, 0.005))
+
+
+class _Donors(NamedTuple):
+    """The words that show how to get from one case to another."""
+
+    lemmas: np.ndarray  # The number of each word's lemma.
+    edges: np.ndarray  # Its segments from the edge inwards. Shape (words, _PLACES).
+    by_end: dict[str, list[tuple[Change, slice]]]  # Changes by the end they replace; their words.
+
+
+class Neighbours:
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._lexicon = lexicon
+        self._segments = sorted(lexicon.inventory)
+        self._codes = {segment: code for code, segment in enumerate([*self._segments, ""])}
+        self._lemmas = {noun.ipa: number for number, noun in enumerate(lexicon.paradigms)}
+        ends_kept = sum(
+            (noun.ipa[-1] == form[-1]) - (noun.ipa[0] == form[0])
+            for noun, paradigm in lexicon.paradigms.items()
+            for forms in paradigm.values()
+            for form in forms
+        )
+        self._inwards = 1 if ends_kept > 0 else -1
+        self._donors: dict[tuple[str, str], _Donors] = {}
+        self._unlikeness = {"": np.append(np.ones(len(self._segments)), 0)}
+
+    def support(self, word: Word, case: str, source: str = LEMMA) -> dict[str, np.ndarray]:
+        """For each form, how many nouns suggest it from each of the `DISTANCES`.
+
+        `word` is in the case `source`. Its own noun, and any that sounds the same, has no say.
+        """
+        donors = self._donors_of(case, source)
+        unlike = np.array([self._unlike(segment) for segment in self._edge(word.ipa)])
+        distances = unlike[np.arange(len(_PLACES)), donors.edges] @ _PLACES
+        steps = np.rint(distances / _STEP).astype(int)
+        is_other = donors.lemmas != self._lemmas.get(word.noun.ipa, -1)
+        found: dict[str, np.ndarray] = {}
+        for cut in range(len(word.ipa) + 1):
+            for change, words in donors.by_end.get(word.ipa[cut:], ()):
+                if (form := change.apply(word.ipa)) and len(own := steps[words][is_other[words]]):
+                    found[form] = found.get(form, 0) + np.bincount(own, minlength=len(DISTANCES))
+        return found
+
+    def _edge(self, word: str) -> tuple[str, ...]:
+        inwards = self._lexicon.segments(word)[:: self._inwards]
+        return (inwards + ("",) * len(_PLACES))[: len(_PLACES)]
+
+    def _unlike(self, segment: str) -> np.ndarray:
+        if segment not in self._unlikeness:
+            features = np.minimum(feature_distances([segment], self._segments)[0] / _UNLIKE, 1)
+            differs = np.array([other != segment for other in self._segments])
+            self._unlikeness[segment] = np.append((features + differs) / 2, 1)
+        return self._unlikeness[segment]
+
+    def _donors_of(self, case: str, source: str) -> _Donors:
+        if (case, source) not in self._donors:
+            words: list[Word] = []
+            by_end = defaultdict(list)
+            for change, its in self._lexicon.changes(case, source).items():
+                by_end[change.old_end].append((change, slice(len(words), len(words) + len(its))))
+                words += its
+            edges = [[self._codes[s] for s in self._edge(word.ipa)] for word in words]
+            self._donors[case, source] = _Donors(
+                np.array([self._lemmas[word.noun.ipa] for word in words]),
+                np.array(edges, dtype=int).reshape(-1, len(_PLACES)),
+                by_end,
+            )
+        return self._donors[case, source]

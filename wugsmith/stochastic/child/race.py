@@ -1,0 +1,140 @@
+"""The forms that compete when a child is asked for one cell, and their strengths."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from rapidfuzz.distance import Indel
+
+from wugsmith.data.nouns import Cell, Change, Lexicon
+from wugsmith.fst.channel import Channel
+from wugsmith.stochastic.child.analogy import Built, Shares
+from wugsmith.stochastic.child.neighbours import DISTANCES, say
+from wugsmith.stochastic.child.parameters import NEUTRAL, Parameters, ease_of
+
+ROUTES = ("recall", "interference", "rebuilding", "analogy")
+_BEST = 20  # Of each source of built forms, only so many compete.
+_TINY = 1e-100  # The child echoes the lemma when all else is switched off.
+
+
+@dataclass(frozen=True)
+class Race:
+    """What the lexicon says about each competing form. No parameter has gone into it.
+
+    Several cells' races can be joined and run at once; `cell` then numbers them.
+    """
+
+    forms: np.ndarray
+    cell: np.ndarray
+    case: np.ndarray
+    practice: np.ndarray  # The log of the case's frequency, relative to the mean of the cases.
+    heard: np.ndarray  # Frequency in this case.
+    heard_elsewhere: np.ndarray  # Frequency in another case of the noun.
+    likeness: np.ndarray  # To the form that is sought, from 0 to 1.
+    rebuilt: np.ndarray  # Frequency of the noun's other forms that lead to it.
+    inflected: np.ndarray  # Probability under the inflection models.
+    support: np.ndarray  # Neighbours that suggest it: shape (forms, DISTANCES).
+    gang: np.ndarray  # The log of 1 + the number of other nouns that change in this way.
+    lost: np.ndarray  # The share of the lemma that it lacks.
+    is_echo: np.ndarray  # It is the bare lemma, in a case that mostly changes it.
+    exposure: np.ndarray  # Segments that can slip.
+
+    @classmethod
+    def of(cls, cell: Cell, lexicon: Lexicon, channel: Channel, built: Built) -> Self:
+        lemma, stored, others = cell.noun.ipa, lexicon.forms(cell), lexicon.other_forms(cell)
+        if not stored.get(lemma):  # The child has just heard the lemma, in the question.
+            others[lemma] = others.get(lemma, 0) + 1
+        own = {*lexicon.segments(lemma), *lexicon.inventory}
+
+        def best(shares: Shares) -> Shares:
+            ranked = sorted(shares, key=lambda form: (-shares[form], form))
+            sayable = [form for form in ranked if own.issuperset(lexicon.segments(form))]
+            return {form: shares[form] for form in sayable[:_BEST]}
+
+        near = say(NEUTRAL["reach"])
+        borrowed = best({form: counts @ near for form, counts in built.support.items()})
+        inflected, rebuilt = best(built.inflected), best(built.rebuilt)
+        support = {form: built.support[form] for form in {*borrowed, *inflected} & {*built.support}}
+        forms = sorted({*stored, *others, *rebuilt, *inflected, *borrowed})
+        sought = stored or list(rebuilt or inflected or borrowed or [lemma])[:1]
+
+        def column(values: Shares) -> np.ndarray:
+            return np.array([values.get(form, 0.0) for form in forms])
+
+        return cls(
+            forms=np.array(forms, dtype=object),
+            cell=np.zeros(len(forms), dtype=int),
+            case=np.array([cell.case] * len(forms)),
+            practice=np.full(len(forms), np.log(lexicon.relative_frequency[cell.case])),
+            heard=column(stored),
+            heard_elsewhere=column(others),
+            likeness=np.array([max(_likeness(form, s) for s in sought) for form in forms]),
+            rebuilt=column(rebuilt),
+            inflected=column(inflected),
+            support=np.array([support.get(form, 0 * DISTANCES) for form in forms], dtype=float),
+            gang=np.log1p([np.sum(built.support.get(form, 0)) for form in forms]),
+            lost=np.array([Change.between(lemma, form).lost / len(lemma) for form in forms]),
+            is_echo=np.array([form == lemma and cell.case in lexicon.oblique for form in forms]),
+            exposure=np.array([channel.exposure(lexicon.segments(form)) for form in forms]),
+        )
+
+    @classmethod
+    def join(cls, races: Sequence[Self]) -> Self:
+        columns = {f.name: np.concatenate([getattr(r, f.name) for r in races]) for f in fields(cls)}
+        cell = np.repeat(np.arange(len(races)), [len(race.forms) for race in races])
+        return cls(**columns | {"cell": cell})
+
+    def strengths(self, p: Parameters) -> np.ndarray:
+        """How strongly each route offers each form. Shape (ROUTES, forms)."""
+
+        def trace(heard: np.ndarray) -> np.ndarray:
+            return np.power(heard, 1 - p["forgetting"], out=np.zeros(len(heard)), where=heard > 0)
+
+        stems = trace(np.bincount(self.cell, self.rebuilt))[self.cell] * self.shares(self.rebuilt)
+        return np.array(
+            [
+                self.ease(p) * np.exp(p["practice"] * self.practice) * trace(self.heard),
+                (p["interference"] * self.likeness + _TINY) * trace(self.heard_elsewhere),
+                p["rebuilding"] * stems,
+                p["analogy"] * self.votes(p["reach"]),
+            ]
+        )
+
+    def appeal(self, p: Parameters) -> np.ndarray:
+        """How good each form sounds, whichever route offers it."""
+        pattern = np.exp(p["density"] * self.gang - p["faithfulness"] * self.lost)
+        return pattern * np.where(self.is_echo, p["repetition"] + _TINY, 1)
+
+    def run(self, p: Parameters) -> np.ndarray:
+        """The probability that each route wins with each form. Shape (ROUTES, forms)."""
+        weights = self.strengths(p) * self.appeal(p)
+        return weights / np.bincount(self.cell, weights.sum(axis=0))[self.cell]
+
+    def meant(self, p: Parameters) -> np.ndarray:
+        """`run`, times the probability of no slip: what the channel's relative weights multiply."""
+        return self.run(p) / (1 + p["noise"] * self.exposure)
+
+    def best_guess(self) -> str:
+        """The form that the noun's other forms and analogy favour, when they have no bias."""
+        return self.forms[np.argmax(self.shares(self.rebuilt) + self.votes(NEUTRAL["reach"]))]
+
+    def ease(self, p: Parameters) -> np.ndarray:
+        cases, places = self._cases
+        return np.array([p.get(ease_of(case), 1.0) for case in cases])[places]
+
+    def votes(self, reach: float) -> np.ndarray:
+        """The inflection models and the neighbours have half a vote each."""
+        return (self.inflected + self.shares(self.support @ say(reach))) / 2
+
+    def shares(self, weights: np.ndarray) -> np.ndarray:
+        return weights / (np.bincount(self.cell, weights)[self.cell] + _TINY)
+
+    @cached_property
+    def _cases(self) -> tuple[np.ndarray, np.ndarray]:
+        return np.unique(self.case, return_inverse=True)
+
+
+def _likeness(first: str, second: str) -> float:
+    return Indel.normalized_similarity(first, second) ** 2

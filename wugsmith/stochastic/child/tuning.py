@@ -1,0 +1,71 @@
+"""Fitting parameters to children's rates, by binomial likelihood."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import least_squares
+from scipy.special import expit, logit, rel_entr
+
+from wugsmith.stochastic.child.parameters import PRIORS, Parameters, Prior
+
+_SURE = 1e-6
+
+
+class Tuning(NamedTuple):
+    parameters: dict[str, float]
+    intervals: dict[str, tuple[float, float]]  # 95%
+    dispersion: float
+
+
+def tune(
+    accuracy: Callable[[Parameters], np.ndarray],
+    rates: np.ndarray,
+    children: int,
+    priors: Mapping[str, Prior],
+) -> Tuning:
+    """Maximise the posterior, with the likelihood divided by the overdispersion that is left.
+
+    A few hundred rates cannot pin down every parameter, hence the priors.
+    """
+    centres, maxima, spread = np.array(list(priors.values())).T
+    centre = logit(centres / maxima)
+
+    def parameters(point: np.ndarray) -> dict[str, float]:
+        return dict(zip(priors, (maxima * expit(point)).tolist(), strict=True))
+
+    def expected(point: np.ndarray) -> np.ndarray:
+        return _SURE + (1 - 2 * _SURE) * accuracy(parameters(point))
+
+    def residuals(point: np.ndarray, dispersion: float) -> np.ndarray:
+        """Their squares sum to the binomial deviance, plus the prior's."""
+        p = expected(point)
+        signed = np.sign(rates - p) * np.sqrt(children * deviances(rates, p) / dispersion)
+        return np.concatenate([signed, (point - centre) / spread])
+
+    binomial = least_squares(residuals, centre, args=(1.0,), ftol=1e-3)
+    p = expected(binomial.x)
+    pearson = children * np.sum((rates - p) ** 2 / (p * (1 - p)))
+    # At worst, all the children who answer an item count as one.
+    dispersion = float(np.clip(pearson / max(len(rates) - len(priors), 1), 1, children))
+    best = least_squares(residuals, binomial.x, args=(dispersion,), ftol=1e-5)
+    margin = 1.96 * np.sqrt(np.diag(np.linalg.inv(best.jac.T @ best.jac)))
+    low, high = (parameters(best.x + sign * margin) for sign in (-1, 1))
+    intervals = {name: (low[name], high[name]) for name in priors}
+    return Tuning(parameters(best.x), intervals, dispersion)
+
+
+def deviances(rates: np.ndarray, expected: np.ndarray) -> np.ndarray:
+    """Of each item, for one child."""
+    return 2 * np.maximum(rel_entr(rates, expected) + rel_entr(1 - rates, 1 - expected), 0)
+
+
+def typical(languages: Sequence[Parameters]) -> dict[str, float]:
+    """The mean of several languages' parameters, on the scale of their priors.
+
+    One fit to the pooled rates would spend its parameters on telling the languages apart.
+    """
+    return {
+        name: float(most * expit(np.mean([logit(each[name] / most) for each in languages])))
+        for name, (_, most, _) in PRIORS.items()
+    }
