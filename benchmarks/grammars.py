@@ -8,7 +8,6 @@ import resource
 import subprocess
 import sys
 import time
-import timeit
 from collections import Counter
 from pathlib import Path
 
@@ -31,7 +30,7 @@ from wugsmith.stochastic.grammar import (
 )
 
 RUNS = 100
-TRANSPARENT_WEIGHTS = [4.0, 3.0, 2.0, 3.0]
+TRANSPARENT_WEIGHTS = [4.0, 2.0, 3.0, 3.0]
 
 
 def row(*cells):
@@ -44,15 +43,24 @@ def header(*cells):
     print("|---" * len(cells) + "|")
 
 
+def cpu_seconds(function, *arguments):
+    start = time.process_time()
+    function(*arguments)
+    return time.process_time() - start
+
+
+def command_seconds(*arguments):
+    before = os.times()
+    subprocess.run([sys.executable, "-m", "wugsmith", *arguments], capture_output=True, check=True)
+    return sum(os.times()[2:4]) - sum(before[2:4])
+
+
 def hungarian():
     path = Path(os.environ["WUGSMITH_DATA"], "connormayer/maxent.ot/inst/extdata/sample_hu_wug.txt")
-    seconds = np.median(timeit.repeat(lambda: fit_tableaux(path), number=1, repeat=11))
-    row("Hungarian tableaux (3,406 candidates), read and fitted", f"{seconds:.3f} s")
-    command = [sys.executable, "-m", "wugsmith", "grammar", "fit", path]
-    run = lambda: subprocess.run(command, capture_output=True, check=True)  # noqa: E731
-    row(
-        "The same by `wugsmith grammar fit`", f"{min(timeit.repeat(run, number=1, repeat=3)):.2f} s"
-    )
+    times = [cpu_seconds(fit_tableaux, path) for _ in range(11)]
+    row("Hungarian tableaux (3,406 candidates), read and fitted", f"{np.median(times):.3f} s")
+    row("The same, the first time in a process", f"{times[0]:.3f} s")
+    row("The same by `wugsmith grammar fit`", f"{command_seconds('grammar', 'fit', path):.2f} s")
 
 
 def large_grammar():
@@ -78,26 +86,26 @@ def large():
     weights = np.r_[rng.uniform(0.5, 2, 13), rng.uniform(2, 4, 7)]
     simulated = source.with_weights(weights).simulate(words)
     sizes = [source.chain.stages[0].size(source.chain.notation.parse(word)) for word in words]
-    start = time.perf_counter()
+    start = time.process_time()
     fit = large_grammar().fit(simulated)
-    seconds = time.perf_counter() - start
+    seconds = time.process_time() - start
     assert fit.converged
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
     task = f"1,000 ten-segment inputs, {len(weights)} constraints, {min(sizes):.0e} or more candidates each"
     row(f"{task}: compiled and fitted", f"{seconds:.1f} s, {peak:.2f} GB")
-    seconds = timeit.timeit(lambda: fit.predict(words[:20], k=10), number=1) / 20
+    seconds = cpu_seconds(fit.predict, words[:20], 10) / 20
     row("The ten likeliest forms of one such input", f"{seconds:.2f} s")
 
 
 def speed():
-    header("Task", "Time")
+    header("Task", "CPU time")
     if "WUGSMITH_DATA" in os.environ:
         hungarian()
     large()
 
 
 def simulation():
-    rivals = {name: demo.grammars()[name] for name in ["parallel", "stratal", "Harmonic Serialism"]}
+    rivals = {name: of for name, of in demo.grammars().items() if "rules" not in name}
     items = demo.responses(40)
     header("Source of 2,000 simulated responses", *(f"{name} wins" for name in rivals))
     for source, weights in [("stratal", demo.OPAQUE_WEIGHTS), ("parallel", TRANSPARENT_WEIGHTS)]:
@@ -108,14 +116,9 @@ def simulation():
             wins[ws.eval.compare(fits)["grammar"][0]] += 1
         row(source, *(wins[name] for name in rivals))
 
-    tensify, delete = demo.GEN.operations
-    strata = ws.Stratal(
-        {"word": Gen(demo.INVENTORY, tensify), "phrase": Gen(demo.INVENTORY, delete)},
-        {"word": demo.CONSTRAINTS[::2], "phrase": demo.CONSTRAINTS[1::2]},
-    )
-    sources = {name: demo.grammars()[name] for name in ["parallel", "Harmonic Serialism"]}
-    sources |= {"stratal": strata, "ordered rules": demo.grammars()["rules, tensify first"]}
-    truths = {"stratal": [4, 2, 3, 2], "ordered rules": [1, -2, 0.5, -2]}
+    sources = {name: rivals[name] for name in ["parallel", "stratal", "Harmonic Serialism"]}
+    sources["ordered rules"] = demo.grammars()["rules, tensify first"]
+    truths = {"stratal": demo.OPAQUE_WEIGHTS, "ordered rules": [1, -2, 0.5, -2]}
     header("Grammar", "95% intervals that cover the true weight")
     for name, grammar in sources.items():
         truth = grammar.with_weights(truths.get(name, TRANSPARENT_WEIGHTS))

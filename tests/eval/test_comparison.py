@@ -18,7 +18,7 @@ def opaque(rivals):
 
 
 @pytest.mark.parametrize(
-    ("source", "weights"), [("stratal", OPAQUE_WEIGHTS), ("parallel", [4, 3, 2, 3])]
+    ("source", "weights"), [("stratal", OPAQUE_WEIGHTS), ("parallel", [4, 2, 3, 3])]
 )
 def test_the_source_wins_by_bic(rivals, source, weights):
     simulated = rivals[source].with_weights(weights).simulate(responses(40))

@@ -28,6 +28,7 @@ Notation = Annotated[
     typer.Option(help="Of stems and suffixes that are not in Hangul."),
 ]
 SpeakerEffects = Annotated[bool, typer.Option(help="Let each process's rate vary by speaker.")]
+StemEffects = Annotated[bool, typer.Option(help="Let deletion vary by stem.")]
 _GRAMMARS = (
     "parallel, opaque-parallel, stratal, serial, rules-mixture, or an order such as rules-TSNL"
 )
@@ -40,9 +41,9 @@ def fit(
         typer.Argument(help="Experiments or corpora, and if you wish a dictionary or backgrounds."),
     ],
     output: Output,
-    grammar: Annotated[str, typer.Option(help=f"One of {_GRAMMARS}.")] = "stratal",
+    grammar: Annotated[str, typer.Option(help=f"One of {_GRAMMARS}.")] = "rules-TSNL",
     speaker_effects: SpeakerEffects = True,
-    stem_effects: Annotated[bool, typer.Option(help="Let deletion vary by stem.")] = False,
+    stem_effects: StemEffects = True,
     notation: Notation = "romanisation",
     encoding: Encoding = "utf-8",
 ) -> None:
@@ -121,6 +122,7 @@ def compare(
     ] = None,
     plot: Annotated[Path | None, typer.Option(help="Draw the table: .png, .pdf or .svg.")] = None,
     speaker_effects: SpeakerEffects = True,
+    stem_effects: StemEffects = True,
     seed: Seed = 0,
     notation: Notation = "romanisation",
     encoding: Encoding = "utf-8",
@@ -135,7 +137,8 @@ def compare(
         plot_format(plot)
         check_output(plot, [train, test])
     seen, held_out = (_responses(path, notation, encoding) for path in (train, test))
-    table = korean.compare(seen, held_out, grammar or korean.GRAMMARS, speaker_effects, seed)
+    names = grammar or korean.GRAMMARS
+    table = korean.compare(seen, held_out, names, speaker_effects, stem_effects, seed)
     print_table(table, as_json)
     if plot:
         plot_comparison(table, plot)

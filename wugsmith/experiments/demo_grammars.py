@@ -27,18 +27,15 @@ from wugsmith.stochastic.grammar import (
 )
 
 INVENTORY = Inventory("p t k p* t* k* m n s l a ʌ i", classes={"Lax": "p t k"})
-GEN = Gen(INVENTORY, Rule("Lax -> [+cg] / C + _"), Delete("[-son]", "l _ +"))
-CONSTRAINTS = [
-    Markedness("[-son] Lax", name="Tensify"),
-    Markedness("C C C", name="*CCC"),
-    Ident("cg", name="Ident(tense)"),
-    Max(),
-]
+TENSIFY, DELETE = Rule("Lax -> [+cg] / C + _"), Delete("[-son]", "l _ +")
+GEN = Gen(INVENTORY, TENSIFY, DELETE)
 # The word level tensifies, and the phrase level simplifies clusters.
-OPAQUE_WEIGHTS = {
-    **{"word: Tensify": 5.0, "word: Ident(tense)": 3.0, "word: Max": 4.0},
-    **{"phrase: *CCC": 5.0, "phrase: Ident(tense)": 4.0, "phrase: Max": 3.5},
+STRATA = {
+    "word": [Markedness("[-son] Lax", name="Tensify"), Ident("cg", name="Ident(tense)")],
+    "phrase": [Markedness("C C C", name="*CCC"), Max()],
 }
+CONSTRAINTS = [*STRATA["word"], *STRATA["phrase"]]
+OPAQUE_WEIGHTS = {"word: Tensify": 5, "word: Ident(tense)": 3, "phrase: *CCC": 4, "phrase: Max": 3}
 INPUTS = [
     f"{stem}+{suffix}" for stem in ["nʌlp", "malk", "ip", "mak", "sal"] for suffix in ["ta", "a"]
 ]
@@ -51,12 +48,13 @@ def responses(speakers: int, repeats: int = 5) -> pd.DataFrame:
 
 
 def grammars() -> dict[str, Grammar]:
-    tensify = [Rule("Lax -> [+cg] / [-son] + _"), Rule("Lax -> [+cg] / C + _")]
+    tensify = [Rule("Lax -> [+cg] / [-son] + _"), Rule("Lax -> [+cg] / l + _")]
     simplify = [Rule("[-son] -> ∅ / l _ + C"), Rule("[-son] -> ∅ / l _ + V")]
+    gens = {"word": Gen(INVENTORY, TENSIFY), "phrase": Gen(INVENTORY, DELETE)}
     return {
         "parallel": Parallel(GEN, CONSTRAINTS),
         "parallel, two-level": Parallel(GEN, [*CONSTRAINTS, TwoLevel("/[-son]/ Lax")]),
-        "stratal": Stratal(GEN, CONSTRAINTS),
+        "stratal": Stratal(gens, STRATA),
         "Harmonic Serialism": HarmonicSerialism(GEN, CONSTRAINTS),
         "rules, tensify first": OrderedRules(INVENTORY, tensify + simplify),
         "rules, simplify first": OrderedRules(INVENTORY, simplify + tensify),
@@ -76,7 +74,7 @@ def run(out: Path) -> None:
 
     print("Responses simulated from an opaque stratal grammar: 16 speakers fitted, 8 held out.")
     shown = table[["grammar", "parameters", "bic", "nll_joint", "difference", "low", "high"]]
-    print(shown.round(3).round({"bic": 1}).to_string(index=False))
-    print("An interval that holds 0 means that the grammar cannot be told from the best.")
+    print(shown.to_string(index=False, float_format="{:z.3f}".format))
+    print("A grammar whose interval holds 0 cannot be told from the best.")
     derivation, probability = fits["stratal"].derivations("nʌlp+ta", "nʌlt*a").iloc[0]
     print(f"Likeliest stratal derivation: {derivation}, p = {probability:.2f}")

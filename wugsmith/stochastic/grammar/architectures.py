@@ -48,6 +48,7 @@ class Grammar:
         negative: bool = False,
         covariates: Terms | None = None,
         random: Terms | None = None,
+        correlated: bool = True,
         lapse: bool | float = False,
         restarts: int | None = None,
         steps: int = 2000,
@@ -57,12 +58,12 @@ class Grammar:
 
         `mu` and `sigma` give a Gaussian prior, for all weights or by name. `covariates` and
         `random` map a column to the weights that vary with it, as in `{"speaker": ["Max"]}`.
-        `lapse` is a rate of guessing, or True to fit one. `restarts` defaults to 3 where optima
-        may be local.
+        One column's random effects may be `correlated`. `lapse` is a rate of guessing, or True
+        to fit one. `restarts` defaults to 3 where optima may be local.
         """
         if not self.names:
             raise InputError("the grammar has no weight to fit")
-        effects = Effects(self.names, covariates or {}, random or {}, lapse)
+        effects = Effects(self.names, covariates or {}, random or {}, lapse, correlated)
         table = as_table(observations, "form", *effects.covariates, *effects.random)
         if not (is_observed := counts(table) > 0).any():
             raise InputError("there is nothing to fit: every count is 0")

@@ -72,7 +72,7 @@ class Chain:
         for number, (ahead, current) in enumerate(reach.nodes):
             if not ahead:
                 reach.ends.append(number)
-            elif self._is_lattice(ahead) and self.stages[ahead[0]].size(current) > listed:
+            elif self._is_lattice(ahead, current, listed):
                 reach.unlisted.append(number)
             else:
                 onward: dict[int, tuple[int, ...]] = {}
@@ -90,8 +90,9 @@ class Chain:
                     )
         return reach
 
-    def _is_lattice(self, ahead: tuple[int, ...]) -> bool:
-        return len(ahead) == 1 and not self.serial and isinstance(self.stages[ahead[0]], Generated)
+    def _is_lattice(self, ahead: tuple[int, ...], form: Form, listed: float) -> bool:
+        stage, is_last = self.stages[ahead[0]], len(ahead) == 1 and not self.serial
+        return is_last and isinstance(stage, Generated) and stage.exceeds(form, listed)
 
     def _settled(self, ahead: tuple[int, ...], form: Form) -> Node:
         """Pass the stages that can do nothing to a form."""
@@ -102,7 +103,7 @@ class Chain:
     def _is_idle(self, stage: Stage, form: Form) -> bool:
         if isinstance(stage, Listed):
             return form not in stage.tableaux
-        return not self.serial and stage.size(form) == 1 and form in stage.tableau(form)
+        return not self.serial and not stage.exceeds(form, 1) and form in stage.tableau(form)
 
     def last_stage(self, node: Node) -> tuple[Generated, Callable[[np.ndarray], np.ndarray]]:
         """The stage of an unlisted node, and how to pick out its weights."""

@@ -1,12 +1,13 @@
 """How weights vary between observations: by covariates, and at random by speaker or item.
 
-Random effects are normal, correlated within a grouping, and added to the weights, as in a mixed
-logistic regression. Each group's effect is `scale @ z`, where z is standard normal.
+Random effects are normal, and added to the weights, as in a mixed logistic regression.
+Each group's effect is `scale @ z`, where z is standard normal.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,8 +16,10 @@ from scipy.special import expit, ndtri
 from wugsmith.errors import InputError, quote
 from wugsmith.stochastic.grammar.observations import distinct_columns, numbers
 
-# For each column of the observations, the weights that it moves. Weights in a tuple move together.
-Terms = Mapping[str, str | Iterable[str | Sequence[str]]]
+# A weight, or several that move together.
+Term = str | Sequence[str]
+# For each column of the observations, the terms that it moves. A dictionary gives them names.
+Terms = Mapping[str, str | Iterable[Term] | Mapping[str, Term]]
 
 
 @dataclass(frozen=True)
@@ -51,31 +54,39 @@ class Effects:
     """The layout of the parameters: weights, slopes, each grouping's scale, the lapse's logit."""
 
     def __init__(
-        self, names: Sequence[str], covariates: Terms, random: Terms, lapse: bool | float
+        self,
+        names: Sequence[str],
+        covariates: Terms,
+        random: Terms,
+        lapse: bool | float,
+        correlated: bool = True,
     ) -> None:
         if not (lapse is True or 0 <= lapse < 1):
             raise InputError(f"lapse must be True, or a rate from 0 up to 1, not {lapse}")
         self.names, self.given_lapse, self.fits_lapse = list(names), lapse, lapse is True
         self.covariates, self.random = self._checked(covariates), self._checked(random)
-        slopes = [(column, term) for column, terms in self.covariates.items() for term in terms]
-        self.fixed = [*names, *(f"{column} × {label(term)}" for column, term in slopes)]
+        slopes = [(column, label) for column, terms in self.covariates.items() for label in terms]
+        self.fixed = [*names, *(f"{column} × {label}" for column, label in slopes)]
         self._slope_columns = [column for column, _ in slopes]
-        self._sloped = self._loadings([term for _, term in slopes])
-        self.loadings = {column: self._loadings(terms) for column, terms in self.random.items()}
+        self._sloped = self._loadings([self.covariates[column][label] for column, label in slopes])
+        self.loadings = {by: self._loadings([*terms.values()]) for by, terms in self.random.items()}
+        self.correlated, entries = correlated, lower if correlated else np.diag_indices
+        self.scale_entries = {column: entries(len(terms)) for column, terms in self.random.items()}
         self.scale_slices, self.size = {}, len(self.fixed)
-        for column, terms in self.random.items():
-            start, self.size = self.size, self.size + len(terms) * (len(terms) + 1) // 2
+        for column, (rows, _) in self.scale_entries.items():
+            start, self.size = self.size, self.size + len(rows)
             self.scale_slices[column] = slice(start, self.size)
         self.size += self.fits_lapse
 
-    def _checked(self, terms: Terms) -> dict[str, list[list[str]]]:
+    def _checked(self, terms: Terms) -> dict[str, dict[str, list[str]]]:
         checked = {}
         for column, given in terms.items():
-            listed = [given] if isinstance(given, str) else given
-            checked[column] = [[term] if isinstance(term, str) else list(term) for term in listed]
+            if not isinstance(given, Mapping):
+                given = {" & ".join(_members(term)): term for term in _members(given)}
+            checked[column] = {label: _members(term) for label, term in given.items()}
             if not checked[column]:
                 raise InputError(f"name the weights that {quote(column)} moves")
-            check_names((name for term in checked[column] for name in term), self.names)
+            check_names((name for term in checked[column].values() for name in term), self.names)
         return checked
 
     def _loadings(self, terms: list[list[str]]) -> np.ndarray:
@@ -91,7 +102,9 @@ class Effects:
         )
 
     def scale(self, theta: np.ndarray, column: str) -> np.ndarray:
-        return triangular(theta[self.scale_slices[column]], len(self.random[column]))
+        matrix = np.zeros((len(self.random[column]),) * 2)
+        matrix[self.scale_entries[column]] = theta[self.scale_slices[column]]
+        return matrix
 
     def lapse(self, theta: np.ndarray) -> float:
         return float(expit(theta[self.size - 1]) if self.fits_lapse else self.given_lapse)
@@ -119,8 +132,8 @@ def check_names(given: Iterable[str], known: Sequence[str]) -> None:
             raise InputError(f"{quote(name)} is not a weight; choose from {', '.join(known)}")
 
 
-def label(term: Sequence[str]) -> str:
-    return " & ".join(term)
+def _members(given: Iterable[Any]) -> list[Any]:
+    return [given] if isinstance(given, str) else list(given)
 
 
 @cache

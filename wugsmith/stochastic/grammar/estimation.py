@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.optimize import Bounds, OptimizeResult, minimize
 
 from wugsmith.errors import InputError
-from wugsmith.stochastic.grammar.effects import Effects, check_names, lower
+from wugsmith.stochastic.grammar.effects import Effects, check_names
 from wugsmith.stochastic.grammar.objective import Objective
 
 MAX_WEIGHT = 100.0
@@ -73,7 +73,9 @@ def descend(
         loss, gradient = function(x)
         return loss / nobs, gradient / nobs
 
-    ftol, gtol = (1e-9, 1e-6) if rough else (1e-14, 1e-9)
+    # Once it has freed a block this large, glibc keeps each step's arrays for the next step.
+    np.empty(30_000_000, np.uint8)
+    ftol, gtol = (1e-7, 1e-6) if rough else (1e-14, 1e-9)
     options = {"maxiter": steps, "maxfun": 3 * steps, "maxcor": 25, "ftol": ftol, "gtol": gtol}
     start = start.clip(bounds.lb, bounds.ub)
     result = minimize(mean, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
@@ -113,7 +115,7 @@ def fixed_effects(
 
 def with_unit_scales(effects: Effects, fixed: np.ndarray) -> np.ndarray:
     """Where a fit with random effects starts, given the parameters of one without."""
-    scales = [np.eye(len(terms))[lower(len(terms))] for terms in effects.random.values()]
+    scales = [rows == columns for rows, columns in effects.scale_entries.values()]
     return np.concatenate([fixed[: len(effects.fixed)], *scales, fixed[len(effects.fixed) :]])
 
 

@@ -18,7 +18,7 @@ from wugsmith.data.table import StrPath
 from wugsmith.errors import InputError, quote
 from wugsmith.stochastic.grammar import derivations
 from wugsmith.stochastic.grammar.chain import Chain
-from wugsmith.stochastic.grammar.effects import Contexts, Effects, Groups, label
+from wugsmith.stochastic.grammar.effects import Contexts, Effects, Groups
 from wugsmith.stochastic.grammar.estimation import descend
 from wugsmith.stochastic.grammar.objective import Objective, drawn, split_points
 from wugsmith.stochastic.grammar.observations import Likelihood, Observations, as_table, counts
@@ -79,7 +79,7 @@ class Fit:
         if column not in self._groups:
             raise InputError(f"the fit has no random effects by {quote(column)}")
         shifts = self._groups[column].mean @ self.effects.scale(self._theta, column).T
-        terms = list(map(label, self.effects.random[column]))
+        terms = list(self.effects.random[column])
         return pd.DataFrame(shifts, pd.Index(self._groups[column].levels, name=column), terms)
 
     def is_nested_in(self, other: "Fit") -> bool:
@@ -90,11 +90,12 @@ class Fit:
             return chain.serial, chain.orders, [(s.title, s.changes()) for s in chain.stages]
 
         def parameters(fit: Fit) -> set[Any]:
-            random = ((by, label(t)) for by, terms in fit.effects.random.items() for t in terms)
+            random = ((by, *t) for by, terms in fit.effects.random.items() for t in terms.values())
             lapse = [("lapse", fit.effects.given_lapse)] if fit.lapse else []
             return {*fit.params.index, *random, *lapse}
 
-        return outline(self) == outline(other) and parameters(self) < parameters(other)
+        is_smaller = parameters(self) <= parameters(other) and self.df_model < other.df_model
+        return is_smaller and outline(self) == outline(other)
 
     @property
     def notes(self) -> list[str]:
@@ -110,7 +111,7 @@ class Fit:
     def summary(self) -> pd.DataFrame:
         """Weights, standard errors and 95% intervals; then random effects and the lapse rate."""
         others = {
-            f"sd by {column}: {label(term)}": np.linalg.norm(row)
+            f"sd by {column}: {term}": np.linalg.norm(row)
             for column, terms in self.effects.random.items()
             for term, row in zip(terms, self.effects.scale(self._theta, column), strict=True)
         }
@@ -127,13 +128,12 @@ class Fit:
         )
 
     def __repr__(self) -> str:
-        return "\n".join(
-            [self._headline(), self.summary().round(3).to_string(na_rep=""), *self.notes]
-        )
+        table = (self.summary().round(3) + 0).to_string(na_rep="")
+        return "\n".join([self._headline(), table, *self.notes])
 
     def _repr_html_(self) -> str:
         first, *notes = (f"<p>{html.escape(text)}</p>" for text in [self._headline(), *self.notes])
-        return "".join([first, self.summary().round(3).to_html(na_rep=""), *notes])
+        return "".join([first, (self.summary().round(3) + 0).to_html(na_rep=""), *notes])
 
     def log_probabilities(self, items: Observations, temperature: float = 1.0) -> np.ndarray:
         """The log-probability of each row's `form`, taken alone.
@@ -256,15 +256,11 @@ class Fit:
     def _known(self, column: str, levels: list[str]) -> Groups:
         """What the fit knows of these groups: of new ones, only the population."""
         known = self._groups[column]
-        found, places = (
-            Groups.unseen(levels, known.mean.shape[1]),
-            pd.Index(known.levels).get_indexer(levels),
-        )
+        found = Groups.unseen(levels, known.mean.shape[1])
+        places = pd.Index(known.levels).get_indexer(levels)
         is_seen = places >= 0
-        found.mean[is_seen], found.spread[is_seen] = (
-            known.mean[places[is_seen]],
-            known.spread[places[is_seen]],
-        )
+        found.mean[is_seen] = known.mean[places[is_seen]]
+        found.spread[is_seen] = known.spread[places[is_seen]]
         return found
 
     def _typical_weights(self, table: pd.DataFrame) -> np.ndarray:
@@ -284,6 +280,7 @@ class Fit:
                 "covariates": effects.covariates,
                 "random": effects.random,
                 "lapse": effects.given_lapse,
+                "correlated": effects.correlated,
             },
             "statistics": asdict(self.statistics),
             "levels": {column: of.levels for column, of in self._groups.items()},

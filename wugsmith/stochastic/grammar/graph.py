@@ -6,6 +6,7 @@ Every array has a last axis for a batch of weight vectors.
 
 from collections.abc import Callable
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -27,7 +28,7 @@ class Graph:
             return
         arcs = arcs[:, np.argsort(depth[arcs[1]] * nodes + arcs[1], kind="stable")]
         cuts = np.searchsorted(depth[arcs[1]], np.arange(1, depth.max() + 2))
-        self._layers = [_Layer(arcs[:, a:b], nodes, rows) for a, b in pairwise(cuts)]
+        self._layers = [_Layer(arcs[:, a:b], rows) for a, b in pairwise(cuts)]
 
     def sums(self, scores: np.ndarray) -> tuple[np.ndarray, Backward]:
         """The log of the summed weight of the paths to each node: (rows, B) to (nodes, B).
@@ -39,10 +40,14 @@ class Graph:
     def _sweep(self, scores: np.ndarray) -> tuple[np.ndarray, Backward]:
         totals = np.full((self.nodes, scores.shape[1]), -np.inf)
         totals[0] = 0
-        kept = []
+        kept: list[tuple[_Layer, Any, Any]] = []
         for layer in self._layers:
             mass = totals.take(layer.source, axis=0)
             mass += scores.take(layer.row, axis=0)
+            if len(layer.targets) == len(mass):  # One arc into each node: there is nothing to sum.
+                totals[layer.targets] = mass
+                kept.append((layer, None, None))
+                continue
             top = np.maximum.reduceat(mass, layer.starts)
             mass -= top.repeat(layer.sizes, axis=0)
             total = layer.to_target @ np.exp(mass, out=mass)
@@ -52,9 +57,11 @@ class Graph:
         def backward(gradient: np.ndarray) -> np.ndarray:
             gradient, result = gradient.copy(), np.zeros_like(scores)
             for layer, mass, total in reversed(kept):
-                flow = (gradient[layer.targets] / total).repeat(layer.sizes, axis=0)
-                flow *= mass
-                gradient += layer.to_source @ flow
+                flow = gradient.take(layer.targets, axis=0)
+                if mass is not None:
+                    flow = (flow / total).repeat(layer.sizes, axis=0)
+                    flow *= mass
+                gradient[layer.sources] += layer.to_source @ flow
                 result += layer.to_row @ flow
             return result
 
@@ -84,13 +91,16 @@ class Graph:
 class _Layer:
     """The arcs into the nodes of one depth, in the order of their targets."""
 
-    def __init__(self, arcs: np.ndarray, nodes: int, rows: int) -> None:
+    def __init__(self, arcs: np.ndarray, rows: int) -> None:
         self.source, target, self.row = np.ascontiguousarray(arcs)
         self.starts = np.flatnonzero(np.diff(target, prepend=-1))
         self.sizes = np.diff(self.starts, append=len(target))
         self.targets = target[self.starts]
         self.to_target = scatter(np.arange(len(self.starts)).repeat(self.sizes), len(self.starts))
-        self.to_source, self.to_row = scatter(self.source, nodes), scatter(self.row, rows)
+        is_source = np.bincount(self.source) > 0
+        self.sources = np.flatnonzero(is_source)
+        self.to_source = scatter((np.cumsum(is_source) - 1)[self.source], len(self.sources))
+        self.to_row = scatter(self.row, rows)
 
 
 def scatter(index: np.ndarray, size: int) -> sparse.csc_array:

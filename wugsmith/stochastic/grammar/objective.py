@@ -70,10 +70,8 @@ class Objective:
     def groups(self, x: np.ndarray) -> dict[str, Groups]:
         found = {}
         for column, levels in self.levels.items():
-            d, block = (
-                len(self.effects.random[column]),
-                x[self.slices[column]].reshape(len(levels), -1),
-            )
+            d = len(self.effects.random[column])
+            block = x[self.slices[column]].reshape(len(levels), -1)
             found[column] = Groups(levels, block[:, :d], triangular(block[:, d:], d))
         return found
 
@@ -99,11 +97,10 @@ class Objective:
         for column, of in groups.items():
             n, d = of.mean.shape
             to_terms = effects.loadings[column].T @ to_weights.swapaxes(0, 1)
-            to_shifts = (self._to_groups[column] @ to_terms.reshape(len(to_terms), -1)).reshape(
-                n, d, -1
-            )
+            to_shifts = self._to_groups[column] @ to_terms.reshape(len(to_terms), -1)
+            to_shifts = to_shifts.reshape(n, d, -1)
             to_scale = (to_shifts @ z[column].swapaxes(1, 2)).sum(axis=0)
-            gradient[effects.scale_slices[column]] = to_scale[lower(d)]
+            gradient[effects.scale_slices[column]] = to_scale[effects.scale_entries[column]]
             to_z = effects.scale(x, column).T @ to_shifts
             # The divergence of each group's distribution from the standard normal.
             diagonal = np.diagonal(of.spread, axis1=1, axis2=2)

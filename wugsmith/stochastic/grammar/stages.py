@@ -58,9 +58,6 @@ class Listed:
             raise InputError(f"there is no tableau for the input {quote(form[0])}")
         return self.tableaux[form]
 
-    def size(self, form: Form) -> float:
-        return len(self.tableau(form))
-
     def changes(self) -> set[tuple[Any, Any]]:
         """What GEN can turn into what."""
         return set(self.candidates)
@@ -120,12 +117,20 @@ class Generated:
         unweighted = pynini.arcmap(self.lattice(form), map_type="rmweight")
         return round(math.exp(min(log_total(pynini.arcmap(unweighted, map_type="to_log")), 700)))
 
+    def exceeds(self, form: Form, candidates: float) -> bool:
+        """Each arc beyond a spanning tree adds a path, which is quicker to see than `size`."""
+        if form not in self._tableaux:
+            lattice = self.lattice(form)
+            if sum(map(lattice.num_arcs, lattice.states())) - lattice.num_states() > candidates:
+                return True
+        return self.size(form) > candidates
+
     def tableau(self, form: Form) -> Tableau:
         if form not in self._tableaux:
             if (size := self.size(form)) > LISTED_CANDIDATES:
                 raise InputError(
                     f"{quote(self.inventory.spell(form))} has {size:.3g} candidates, past the "
-                    f"limit of {LISTED_CANDIDATES:,} for a step that another follows; narrow GEN"
+                    f"limit of {LISTED_CANDIDATES:,} that can be listed; narrow GEN"
                 )
             self._tableaux[form] = self.listing(self.lattice(form))
         return self._tableaux[form]

@@ -4,8 +4,8 @@ In [nʌl.t*a] from /nʌlp-ta/, the obstruent that caused tensification is gone. 
 has its own way of deriving that, or has none.
 """
 
-from dataclasses import dataclass
 from functools import cache
+from itertools import permutations
 
 from wugsmith.data.korean_notation import SEGMENTS
 from wugsmith.errors import InputError, quote
@@ -60,6 +60,7 @@ TENSENESS = [
 ]
 OTHER_CONSTRAINTS = [
     Markedness("C C + C", name="*Complex"),
+    Markedness("C C + Son", name="*Complex-Son"),
     Markedness("l k + {k,k*}", name="*lk-k"),
     Markedness("V +", name="Final-C"),
     *(
@@ -68,6 +69,7 @@ OTHER_CONSTRAINTS = [
     ),
     Max("C", "l _ + V", name="Max-onset"),
     Markedness("Obs + Son", name="*Obs-Son"),
+    Markedness("l N + C", name="*lN-coda"),
     Markedness("l {n,ŋ} + C", name="*lŋ,ln-coda"),
     Ident("nas"),
     Ident("nas", context="/l/ _", name="Ident(nas)-cluster"),
@@ -94,10 +96,12 @@ RULES = {
             Rule(f"l -> ∅ / _ C + {of}", name=f"delete l before {name}")
             for of, name in (_CONTEXTS | {"V": "vowel"}).items()
         ),
+        Rule("l -> ∅ / _ {n,ŋ} + C", name="delete l before n or ŋ"),
     ],
     "N": [
         Rule("Obs -> [+nas] / V _ + Son", name="nasalise after vowel"),
         Rule("p -> m / l _ + Son", name="nasalise p after l"),
+        Rule("{t,k} -> [+nas] / l _ + Son", name="nasalise t or k after l"),
     ],
     "L": [Rule("n -> l / l + _", name="lateralise")],
 }
@@ -113,13 +117,14 @@ GRAMMARS = (
     *(f"rules-{order}" for order in ORDERS),
     "rules-mixture",
 )
-DEFAULT = "stratal"
+# The best by cross-validation over the training speakers: see benchmarks/korean.py.
+DEFAULT = "rules-TSNL"
 
 
 @cache
 def grammar(name: str = DEFAULT) -> Grammar:
-    """One of GRAMMARS, unfitted. Its inputs are in IPA, as `nʌlp+ta`."""
-    if name not in GRAMMARS:
+    """One of GRAMMARS or any other rule order, unfitted. Its inputs are in IPA, as `nʌlp+ta`."""
+    if name not in (*GRAMMARS, *(f"rules-{''.join(order)}" for order in permutations(RULES))):
         raise InputError(f"{quote(name)} is not a grammar; choose from {', '.join(GRAMMARS)}")
     gen, constraints = Gen(KOREAN, *TENSIFY, *OTHER_OPERATIONS), [*TENSENESS, *OTHER_CONSTRAINTS]
     match name.split("-"):
@@ -177,30 +182,22 @@ _STANDARD = {
 
 def prior_means(names: list[str]) -> dict[str, float]:
     means = {name: float(_STANDARD.get(name.split(": ")[-1], 0)) for name in names}
-    return (
-        means | {"*/Obs/-Lax": means["*Obs-Lax"], "*Obs-Lax": 0} if "*/Obs/-Lax" in means else means
-    )
+    if "*/Obs/-Lax" in means:
+        means["*/Obs/-Lax"], means["*Obs-Lax"] = means["*Obs-Lax"], 0.0
+    return means
 
 
-@dataclass(frozen=True)
-class Processes:
+def processes(names: list[str]) -> dict[str, list[str]]:
     """The weights that set the rate of each process, and so differ between speakers."""
 
-    tensification: list[str]
-    nasalisation: list[str]
-    l_deletion: list[str]
-    c_deletion: list[str]
-
-
-def processes(names: list[str]) -> Processes:
-    def among(*beginnings: str) -> list[str]:
-        return [name for name in names if name.split(": ")[-1].startswith(beginnings)]
+    def among(*beginnings: str, but: str = "$") -> list[str]:
+        return [n for n in names if n.split(": ")[-1].startswith(beginnings) and but not in n]
 
     # A speaker's tensification is one habit, so where both constraints exist only one carries it.
     tensification = among("*/Obs/-Lax") or among("*Obs-Lax")
-    return Processes(
-        tensification + among("*Nas-Lax", "tensify"),
-        among("Ident(nas)", "nasalise"),
-        among("Max(l)", "delete l"),
-        among(*(f"{verb}{c}" for verb in ("Max(", "delete ") for c in "kptm")),
-    )
+    return {
+        "tensification": tensification + among("*Nas-Lax", "tensify"),
+        "nasalisation": among("Ident(nas)", "nasalise", but="cluster"),
+        "l-deletion": among("Max(l)", "delete l", but="vowel"),
+        "C-deletion": among(*(f"{verb}{c}" for verb in ("Max(", "delete ") for c in "kptm")),
+    }

@@ -1,6 +1,5 @@
 """A Korean grammar fitted to responses, or to corpora."""
 
-from dataclasses import astuple
 from functools import cache
 from typing import Any
 
@@ -11,18 +10,19 @@ from wugsmith.data.archive import Archive
 from wugsmith.data.korean import FEATURES
 from wugsmith.data.korean_notation import Notation, Segments, spell
 from wugsmith.data.table import StrPath
-from wugsmith.errors import InputError
+from wugsmith.errors import InputError, quote
 from wugsmith.stochastic.grammar import Fit
 from wugsmith.stochastic.korean import grammars
 from wugsmith.stochastic.korean.coding import Juncture, Outcome, analyse
 from wugsmith.stochastic.korean.grammars import DEFAULT, KOREAN
 
-SIGMA = 3.0
-MIN_SPEAKERS = 3
+SIGMA = 2.0
+# With fewer speakers or stems than this, their variance cannot be estimated.
+MIN_GROUPS = 3
 # Corpora vary less than a wug test does, so they are held closer to the standard language. These
 # two values were chosen on the test's training and development speakers.
-CORPUS_SIGMA = 0.25
-CORPUS_LAPSE = 0.02
+CORPUS_SIGMA = 0.5
+CORPUS_LAPSE = 0.005
 # Per unit of log frequency. It is tight because nonce stems lie far outside the data.
 FREQUENCY_SIGMA = 0.1
 
@@ -32,14 +32,14 @@ _STATISTICS = ("llf", "nobs", "df_model", "aic", "aicc", "bic", "params", "conve
 class KoreanModel:
     """`KoreanModel("stratal").fit(responses)`. `result` is the fitted grammar itself.
 
-    Speakers get random effects on each process's rate, where the data name three or more.
-    `stem_effects` adds them for cluster stems.
+    Speakers get random effects on each process's rate, where the data name three or more, and
+    cluster stems get them on deletion.
     """
 
     result: Fit
 
     def __init__(
-        self, grammar: str = DEFAULT, speaker_effects: bool = True, stem_effects: bool = False
+        self, grammar: str = DEFAULT, speaker_effects: bool = True, stem_effects: bool = True
     ) -> None:
         self.grammar = grammar
         self.speaker_effects, self.stem_effects = speaker_effects, stem_effects
@@ -65,7 +65,8 @@ class KoreanModel:
         """
         grammar = grammars.grammar(self.grammar)
         self.result, processes = grammar.with_weights({}), grammars.processes(grammar.names)
-        deletion, covariates = [processes.l_deletion, processes.c_deletion], {}
+        deletion = {name: processes[name] for name in ("l-deletion", "C-deletion")}
+        covariates = {}
         self._log_frequency, self._preference = {}, {}
         if dictionary is not None:
             logs = np.log1p(dictionary.set_index("stem")["frequency"])
@@ -78,7 +79,7 @@ class KoreanModel:
             if not (is_present := known.index.isin(responses.get("speaker", []))).any():
                 raise InputError("the backgrounds name none of the responses' speakers")
             self._preference = dict(known - known[is_present].mean())
-            covariates["preference"] = [processes.tensification, processes.nasalisation]
+            covariates["preference"] = {n: of for n, of in processes.items() if n not in deletion}
 
         table = self._observations(responses)
         is_corpus = (table["speaker"] == "").to_numpy()
@@ -86,21 +87,22 @@ class KoreanModel:
         tokens = table["count"].groupby(words).transform("sum")
         table["count"] /= np.where(is_corpus & (tokens > 0), tokens, 1)
         random = {}
-        if self.speaker_effects and table["speaker"][~is_corpus].nunique() >= MIN_SPEAKERS:
-            random["speaker"] = list(astuple(processes))
-        if self.stem_effects:
+        if self.speaker_effects and table["speaker"][~is_corpus].nunique() >= MIN_GROUPS:
+            random["speaker"] = processes
+        if self.stem_effects and table["stem"].nunique() > MIN_GROUPS:
             random["stem"] = deletion
         means = grammars.prior_means(grammar.names)
         sigma = {
             n: CORPUS_SIGMA if mean and is_corpus.all() else SIGMA for n, mean in means.items()
         }
-        slopes = (f"log frequency × {' & '.join(t)}" for t in covariates.get("log frequency", []))
+        slopes = (f"log frequency × {term}" for term in covariates.get("log frequency", []))
         self.result = grammar.fit(
             table,
             mu=means,
             sigma=sigma | dict.fromkeys(slopes, FREQUENCY_SIGMA),
             covariates=covariates,
             random=random,
+            correlated=False,
             lapse=CORPUS_LAPSE if is_corpus.all() else True,
             restarts=1,
         )
@@ -129,7 +131,7 @@ class KoreanModel:
         words = items.assign(word=_column(items, "word", items["stem"] + items["suffix"]))
         words = words[["word", "stem", "suffix"]].drop_duplicates()
         for word in words["word"][words["word"].duplicated()]:
-            raise InputError(f"the word {word!r} is divided into stem and suffix in two ways")
+            raise InputError(f"the word {quote(word)} is divided into stem and suffix in two ways")
         best = cache(self._likeliest)
         rows = []
         for word, stem, suffix in words.itertuples(index=False):
@@ -181,8 +183,9 @@ class KoreanModel:
             ]
             options = sum((forms[outcome] for outcome in fitting), ())
             known = self._log_frequency
-            frequency = known.get(stem, known.get("", 0.0)) if juncture.is_cluster else 0.0
-            return word, options, len(fitting) / len(forms), stem * juncture.is_cluster, frequency
+            simplifies = juncture.is_cluster and bool(juncture.onset)
+            frequency = known.get(stem, known.get("", 0.0)) if simplifies else 0.0
+            return word, options, len(fitting) / len(forms), stem * simplifies, frequency
 
         if missing := {"stem", "suffix", *FEATURES}.difference(responses.columns):
             raise InputError(f"the responses need a column named {min(missing)!r}")

@@ -61,10 +61,11 @@ def compare(
     test: pd.DataFrame,
     grammars: Iterable[str] = GRAMMARS,
     speaker_effects: bool = True,
+    stem_effects: bool = True,
     seed: int = 0,
 ) -> pd.DataFrame:
     """Fit each grammar, and compare them on held-out responses."""
-    fits = {name: KoreanModel(name, speaker_effects).fit(train) for name in grammars}
+    fits = {name: KoreanModel(name, speaker_effects, stem_effects).fit(train) for name in grammars}
     return comparison.compare(fits, test, seed=seed)
 
 
