@@ -152,10 +152,13 @@ class Lexicon:
         return (" " if self.is_segmented else "").join(segments)
 
     @cached_property
+    def words(self) -> set[str]:
+        words = {form for p in self.paradigms.values() for forms in p.values() for form in forms}
+        return words | {noun.ipa for noun in self.paradigms}
+
+    @cached_property
     def inventory(self) -> frozenset[str]:
-        words = {noun.ipa for noun in self.paradigms}
-        words |= {form for p in self.paradigms.values() for forms in p.values() for form in forms}
-        return frozenset(segment for word in words for segment in self.segments(word))
+        return frozenset(segment for word in self.words for segment in self.segments(word))
 
     @cached_property
     def oblique(self) -> Counter[str]:

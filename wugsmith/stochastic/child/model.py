@@ -15,7 +15,7 @@ from wugsmith.data.children import CHILDREN, LEXICON, check_children, checked
 from wugsmith.data.nouns import Cell, Lexicon
 from wugsmith.data.table import StrPath
 from wugsmith.errors import InputError, quote
-from wugsmith.eval.children.error_types import Labeller
+from wugsmith.eval.children.error_types import label
 from wugsmith.fst.lattice import outputs
 from wugsmith.stochastic.child.inflectors import Inflectors, inflector_class
 from wugsmith.stochastic.child.parameters import EASE, PRIORS, defaults, ease_of, valid
@@ -172,11 +172,11 @@ class NoisyRetrieval:
     ) -> pd.DataFrame:
         """A table of answers, from rows of an item's place, then `columns`, then the route."""
         table = pd.DataFrame(rows, columns=["place", *columns, "route"])
-        cells, labeller = self.lexicon.cells(items), Labeller(self.lexicon)
+        cells = self.lexicon.cells(items)
         self._warn_of_spelling(items, cells)
         right, places = self._right(items, cells), table.pop("place").astype(int)
         labels = [
-            labeller.label(cells[place], right[place], form, slipped=route == CHANNEL)
+            label(self.lexicon, cells[place], right[place], form, slipped=route == CHANNEL)
             for place, form, route in zip(places, table.form, table.route, strict=True)
         ]
         table.insert(len(columns), "error_type", labels)

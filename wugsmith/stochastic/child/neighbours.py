@@ -1,9 +1,12 @@
 """Neighbours: the forms that other nouns' changes give a word, and how near those nouns are."""
 
+import re
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from rapidfuzz.distance import Indel
 
 from wugsmith.data.nouns import LEMMA, Change, Lexicon, Word
 from wugsmith.fst.channel import feature_distances
@@ -11,6 +14,7 @@ from wugsmith.fst.channel import feature_distances
 # Words are compared segment by segment from the edge that inflects, each place counting less.
 _PLACES = 0.6 ** np.arange(8)
 _UNLIKE = 6  # Segments that differ in this many features are as unlike as can be.
+_LOOSE = 5  # Longer ends come from rows that pair unrelated words, more often than not.
 _STEP = 0.1
 DISTANCES = np.arange(round(_PLACES.sum() / _STEP) + 1) * _STEP
 
@@ -20,12 +24,48 @@ def say(reach: float) -> np.ndarray:
     return np.exp(-DISTANCES / max(reach, 0.005))
 
 
+class _Loose(NamedTuple):
+    """A change that holds whatever the letters are that it keeps.
+
+    >>> _Loose.of(Change.between("mɑ;k", "mɑku")).apply("pil;ʋ")
+    'pilʋu'
+    """
+
+    old_end: str
+    pattern: re.Pattern[str]
+    new_end: str  # With {} for each stretch that is kept.
+
+    @classmethod
+    def of(cls, change: Change) -> "_Loose | None":
+        if change.old_start or change.new_start or not 1 < len(change.old_end) <= _LOOSE:
+            return None
+        pattern = new_end = ""
+        for tag, i, j, k, m in Indel.opcodes(change.old_end, change.new_end):
+            added = change.new_end[k:m].replace("{", "{{").replace("}", "}}")
+            pattern += f"(.{{{j - i}}})" if tag == "equal" else re.escape(change.old_end[i:j])
+            new_end += "{}" if tag == "equal" else added
+        compiled = re.compile(pattern)
+        return cls(change.old_end, compiled, new_end) if compiled.groups else None
+
+    def apply(self, word: str) -> str | None:
+        """The form of a word that the strict change does not fit."""
+        stem, end = word[: -len(self.old_end)], word[-len(self.old_end) :]
+        match = stem and end != self.old_end and self.pattern.fullmatch(end)
+        return stem + self.new_end.format(*match.groups()) if match else None
+
+
 class _Donors(NamedTuple):
     """The words that show how to get from one case to another."""
 
     lemmas: np.ndarray  # The number of each word's lemma.
     edges: np.ndarray  # Its segments from the edge inwards. Shape (words, _PLACES).
     by_end: dict[str, list[tuple[Change, slice]]]  # Changes by the end they replace; their words.
+    loose: list[tuple[_Loose, slice]]
+
+    def suggestions(self, word: str) -> Iterator[tuple[str | None, slice]]:
+        for cut in range(len(word) + 1):
+            yield from ((c.apply(word), words) for c, words in self.by_end.get(word[cut:], ()))
+        yield from ((change.apply(word), words) for change, words in self.loose)
 
 
 class Neighbours:
@@ -55,10 +95,9 @@ class Neighbours:
         steps = np.rint(distances / _STEP).astype(int)
         is_other = donors.lemmas != self._lemmas.get(word.noun.ipa, -1)
         found: dict[str, np.ndarray] = {}
-        for cut in range(len(word.ipa) + 1):
-            for change, words in donors.by_end.get(word.ipa[cut:], ()):
-                if (form := change.apply(word.ipa)) and len(own := steps[words][is_other[words]]):
-                    found[form] = found.get(form, 0) + np.bincount(own, minlength=len(DISTANCES))
+        for form, words in donors.suggestions(word.ipa):
+            if form and len(near := steps[words][is_other[words]]):
+                found[form] = found.get(form, 0) + np.bincount(near, minlength=len(DISTANCES))
         return found
 
     def _edge(self, word: str) -> tuple[str, ...]:
@@ -75,14 +114,18 @@ class Neighbours:
     def _donors_of(self, case: str, source: str) -> _Donors:
         if (case, source) not in self._donors:
             words: list[Word] = []
-            by_end = defaultdict(list)
+            by_end, loose = defaultdict(list), []
             for change, its in self._lexicon.changes(case, source).items():
-                by_end[change.old_end].append((change, slice(len(words), len(words) + len(its))))
+                places = slice(len(words), len(words) + len(its))
+                by_end[change.old_end].append((change, places))
+                if source == LEMMA and (loosened := _Loose.of(change)):
+                    loose.append((loosened, places))
                 words += its
             edges = [[self._codes[s] for s in self._edge(word.ipa)] for word in words]
             self._donors[case, source] = _Donors(
                 np.array([self._lemmas[word.noun.ipa] for word in words]),
                 np.array(edges, dtype=int).reshape(-1, len(_PLACES)),
                 by_end,
+                loose,
             )
         return self._donors[case, source]

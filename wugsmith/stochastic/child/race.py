@@ -13,6 +13,7 @@ from wugsmith.fst.channel import Channel
 from wugsmith.stochastic.child.analogy import Built, Shares
 from wugsmith.stochastic.child.neighbours import DISTANCES, say
 from wugsmith.stochastic.child.parameters import NEUTRAL, Parameters, ease_of
+from wugsmith.stochastic.child.phonotactics import Phonotactics
 
 ROUTES = ("recall", "interference", "rebuilding", "analogy")
 _BEST = 20  # Of each source of built forms, only so many compete.
@@ -42,16 +43,16 @@ class Race:
     exposure: np.ndarray  # Segments that can slip.
 
     @classmethod
-    def of(cls, cell: Cell, lexicon: Lexicon, channel: Channel, built: Built) -> Self:
+    def of(
+        cls, cell: Cell, built: Built, lexicon: Lexicon, sounds: Phonotactics, channel: Channel
+    ) -> Self:
         lemma, stored, others = cell.noun.ipa, lexicon.forms(cell), lexicon.other_forms(cell)
         if not stored.get(lemma):  # The child has just heard the lemma, in the question.
             others[lemma] = others.get(lemma, 0) + 1
-        own = {*lexicon.segments(lemma), *lexicon.inventory}
 
         def best(shares: Shares) -> Shares:
             ranked = sorted(shares, key=lambda form: (-shares[form], form))
-            sayable = [form for form in ranked if own.issuperset(lexicon.segments(form))]
-            return {form: shares[form] for form in sayable[:_BEST]}
+            return {form: shares[form] for form in sounds.sayable(ranked, lemma)[:_BEST]}
 
         near = say(NEUTRAL["reach"])
         borrowed = best({form: counts @ near for form, counts in built.support.items()})

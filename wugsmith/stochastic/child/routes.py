@@ -13,9 +13,10 @@ from wugsmith.data.nouns import Cell, Lexicon
 from wugsmith.fst.alphabet import Alphabet
 from wugsmith.fst.channel import Channel
 from wugsmith.fst.lattice import best_strings, weighted_strings
-from wugsmith.stochastic.child.inflectors import Inflectors
 from wugsmith.stochastic.child.analogy import Analogy
+from wugsmith.stochastic.child.inflectors import Inflectors
 from wugsmith.stochastic.child.parameters import Parameters
+from wugsmith.stochastic.child.phonotactics import Phonotactics
 from wugsmith.stochastic.child.race import ROUTES, Race
 
 CHANNEL = "channel"
@@ -31,7 +32,7 @@ class Routes:
     def races(self, cells: Sequence[Cell]) -> list[Race]:
         new = [cell for cell in dict.fromkeys(cells) if cell not in self._races]
         for cell, built in zip(new, self._analogy.build(new), strict=True):
-            self._races[cell] = Race.of(cell, self.lexicon, self.channel, built)
+            self._races[cell] = Race.of(cell, built, self.lexicon, self._sounds, self.channel)
         return [self._races[cell] for cell in cells]
 
     def scorer(
@@ -97,3 +98,7 @@ class Routes:
     @cached_property
     def _analogy(self) -> Analogy:
         return Analogy(self.lexicon, self.inflectors)
+
+    @cached_property
+    def _sounds(self) -> Phonotactics:
+        return Phonotactics(self.lexicon)
