@@ -4,6 +4,8 @@
 with the choice made in each training fold accounts for all of them.
 """
 
+from functools import cache, partial
+
 import numpy as np
 import pandas as pd
 from rapidfuzz.distance import Prefix
@@ -11,6 +13,7 @@ from scipy.special import logit
 
 from wugsmith.data.children import CHILDREN
 from wugsmith.data.nouns import Lexicon
+from wugsmith.stochastic.child.analogy import Analogy
 from wugsmith.stochastic.child.inflectors import Inflectors
 from wugsmith.stochastic.child.parameters import EASE, NEUTRAL, PRIORS, Prior, ease_of
 from wugsmith.stochastic.child.race import Race
@@ -30,6 +33,7 @@ VARIANTS = {
     "Faithfulness counts segments, not letters": FULL | {"segments"},
     "Recall gains from the noun's frequency": FULL | {"familiarity"},
     "Rebuilding takes a share of analogy's strength": FULL | {"shared"},
+    "Analogy only from nouns heard ten times or more": FULL | {"common"},
     '`inflector="edit"`': FULL | {"edit"},
 }
 OFF = NEUTRAL | {"practice": 0, "repetition": 1, "level": 1, "familiarity": 0}
@@ -46,6 +50,15 @@ def priors_of(switches, cases):
     if switches & {"ease", "confusion"}:
         priors |= {ease_of(case): EASE for case in cases}
     return priors
+
+
+def routes_of(lexicon, edit, common):
+    is_known = lexicon.groupby("lemma").frequency.transform("sum") >= 10 * common
+    donors = Lexicon(lexicon[is_known])
+    inflectors = Inflectors.fit(donors, "edit" if edit else "affix")
+    routes = Routes(Lexicon(lexicon), inflectors)
+    routes.analogy = Analogy(donors, inflectors)
+    return routes
 
 
 def accuracy_of(switches, routes, items):
@@ -108,10 +121,9 @@ def fold(switches, accuracy, items, is_train):
 
 def held_out_predictions(lexicon, items):
     """One column for each variant, and `chosen`: in each fold, the variant of least quasi-AIC."""
-    nouns = Lexicon(lexicon)
-    routes = {kind: Routes(nouns, Inflectors.fit(nouns, kind)) for kind in ("affix", "edit")}
+    routes = cache(partial(routes_of, lexicon))
     variants = [
-        (switches, accuracy_of(switches, routes["edit" if "edit" in switches else "affix"], items))
+        (switches, accuracy_of(switches, routes("edit" in switches, "common" in switches), items))
         for switches in VARIANTS.values()
     ]
     table = pd.DataFrame(np.nan, items.index, [*VARIANTS, "chosen"])

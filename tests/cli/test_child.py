@@ -58,6 +58,11 @@ def test_errors_cohorts_and_curves(run, write, model, tmp_path):
     assert run("child", "curve", model, items, "--share", 0.5, "--plot", plot).rows[1][0] == "0.5"
 
 
+def test_an_unknown_case_is_named_by_line(run, write, model):
+    finished = run("child", "predict", model, write("susi\tALL\nsusi\tERG\n"))
+    assert "file.tsv, line 2: the lexicon has no case 'ERG'" in finished.err
+
+
 def test_bad_input_exits_with_its_line_and_writes_nothing(run, write, tmp_path):
     lexicon = write("ka\tGEN\tkan\t3\nmo\tGEN\tmon\t-3\n")
     finished = run("child", "fit", lexicon, "-o", tmp_path / "child.wug")

@@ -52,8 +52,9 @@ def fit(
     from wugsmith.data.children import read_lexicon, read_rates
 
     check_output(output, [lexicon, rates])
-    items = read_rates(rates, encoding) if rates else None
-    model = _new(inflector, settings).fit(read_lexicon(lexicon, encoding), items, children)
+    model = _new(inflector, settings).fit(read_lexicon(lexicon, encoding))
+    if rates:
+        model = model.tuned(read_rates(rates, encoding, model.lexicon.cases), children)
     model.save(output)
     print_table(model.summary().dropna(axis="columns", how="all"), as_json)
     note(f"overdispersion {model.dispersion:.2f}" if rates else "no rates: the shipped defaults")
@@ -99,8 +100,8 @@ def crossval(
     if by_item and regression:
         raise InputError("choose one of --by-item and --regression")
     _check_plot(plot, [lexicon, items])
-    nouns, rates = read_lexicon(lexicon, encoding), read_rates(items, encoding)
-    model = _new(inflector, settings).fit(nouns)
+    model = _new(inflector, settings).fit(nouns := read_lexicon(lexicon, encoding))
+    rates = read_rates(items, encoding, model.lexicon.cases)
     scored = analysis.cross_validate(model, rates, folds, children, seed)
     if by_item:
         print_table(analysis.predictors(nouns, scored), as_json)
@@ -127,7 +128,8 @@ def score(
     from wugsmith.experiments.registry import load
 
     _check_plot(plot, [model, items])
-    scored = analysis.evaluate(load(model, "child"), read_rates(items, encoding))
+    fitted = load(model, "child")
+    scored = analysis.evaluate(fitted, read_rates(items, encoding, fitted.lexicon.cases))
     print_record(analysis.agreement(scored, seed), as_json)
     if plot:
         analysis.plot_rates(scored, plot)
@@ -218,7 +220,8 @@ def _open(model: Path, items: Path, encoding: str) -> tuple["NoisyRetrieval", "p
     from wugsmith.data.children import read_items
     from wugsmith.experiments.registry import load
 
-    return load(model, "child"), read_items(items, encoding)
+    fitted = load(model, "child")
+    return fitted, read_items(items, encoding, fitted.lexicon.cases)
 
 
 def _check_plot(plot: Path | None, inputs: Iterable[Path | None]) -> None:

@@ -5,7 +5,8 @@ frequency, and for test items the share of children who gave the right form. A t
 columns is taken to be in IPA already.
 """
 
-from collections.abc import Callable, Hashable, Sequence
+import re
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +14,12 @@ import numpy as np
 import pandas as pd
 
 from wugsmith import limits
-from wugsmith.data.forms import check_cell, check_cells
+from wugsmith.data.forms import check_cells
 from wugsmith.data.table import StrPath, Table, read_table
+from wugsmith.data.tags import parse_tags
 from wugsmith.errors import InputError, quote
 
-ITEM = ["lemma", "case", "lemma_ipa"]
 LEXICON = ["lemma", "case", "form", "lemma_ipa", "form_ipa", "frequency"]
-RATES = [*LEXICON[:-1], "rate"]
 MOST_FREQUENT = 1e12
 CHILDREN = 20  # Behind each rate, unless the user says otherwise: the files do not.
 
@@ -49,6 +49,7 @@ _LAYOUTS = {
 _ADD_HEADER = "name the columns in a first line, from " + ", ".join(_LAYOUTS[7])
 
 Complaint = Callable[[Any, object], InputError]
+Cases = Mapping[str, str] | None  # A lexicon's, by `case_key`: any other is refused.
 
 
 def read_lexicon(path: StrPath, encoding: str = "utf-8") -> pd.DataFrame:
@@ -56,14 +57,14 @@ def read_lexicon(path: StrPath, encoding: str = "utf-8") -> pd.DataFrame:
     return _read(path, encoding, LEXICON)
 
 
-def read_items(path: StrPath, encoding: str = "utf-8") -> pd.DataFrame:
+def read_items(path: StrPath, encoding: str = "utf-8", cases: Cases = None) -> pd.DataFrame:
     """The cells to predict, with their right forms if the file has them. Rates are not read."""
-    return _read(path, encoding, ["lemma", "case"], optional=LEXICON[2:5])
+    return _read(path, encoding, ["lemma", "case"], LEXICON[2:5], cases)
 
 
-def read_rates(path: StrPath, encoding: str = "utf-8") -> pd.DataFrame:
+def read_rates(path: StrPath, encoding: str = "utf-8", cases: Cases = None) -> pd.DataFrame:
     """Test items with `rate`, the share of children who gave the right form."""
-    return _read(path, encoding, ["lemma", "case", "form", "rate"], optional=LEXICON[3:])
+    return _read(path, encoding, ["lemma", "case", "form", "rate"], LEXICON[3:], cases)
 
 
 def read_error_counts(path: StrPath, encoding: str = "utf-8") -> pd.Series:
@@ -74,13 +75,18 @@ def read_error_counts(path: StrPath, encoding: str = "utf-8") -> pd.Series:
         rows = table.columns({"type": 0, "count": 1})
     else:
         rows = table.records(headings, ["type", "count"])
-    rows["count"] = [table.number(cell, line) for line, cell in rows["count"].items()]
+    rows["count"] = _numbers(table, rows["count"])
     return checked(rows, ["type", "count"], error=table.error).groupby("type")["count"].sum()
 
 
 def sample_path(name: str) -> Path:
     """A bundled file: `"lexicon"`, or `"items"` with simulated rates."""
     return Path(__file__).parent / "samples" / f"children_{name}.tsv"
+
+
+def case_key(case: str) -> str:
+    """One spelling of a case, whatever its capitals and the order of its tags."""
+    return parse_tags(case.upper()).key
 
 
 def check_children(children: int) -> None:
@@ -98,20 +104,20 @@ def checked(
     required: Sequence[str],
     optional: Sequence[str] = (),
     error: Complaint = _in_row,
+    cases: Cases = None,
 ) -> pd.DataFrame:
     """The wanted columns of a table, once every cell of them is seen to be valid."""
     if not isinstance(table, pd.DataFrame):
         raise InputError("expected a DataFrame; read a file with the readers of data.children")
-    for column in ("lemma", "form"):
-        if f"{column}_ipa" in required and f"{column}_ipa" not in table and column in table:
-            table = table.assign(**{f"{column}_ipa": table[column]})
+    if "form_ipa" in required and "lemma_ipa" in required:
+        table = _with_ipa(table, error)
     if missing := [column for column in required if column not in table]:
         raise InputError(f"the table has no column named {missing[0]!r}")
     wanted = [*required, *(column for column in optional if column in table)]
     check_cells(table, [column for column in wanted if column not in _NUMBERS], error)
     for case in dict.fromkeys(table["case"]) if "case" in wanted else ():
         try:
-            check_cell(case, "tags")
+            _check_case(case, cases)
         except InputError as cause:
             raise error(table.index[table["case"] == case][0], cause) from None
     for column in filter(_NUMBERS.__contains__, wanted):
@@ -124,8 +130,44 @@ def checked(
     return table[wanted]
 
 
+def _with_ipa(table: pd.DataFrame, error: Complaint) -> pd.DataFrame:
+    """Words with no IPA beside them are IPA, unless the other words show that they are spelled."""
+    for word, other in (("lemma", "form"), ("form", "lemma")):
+        if f"{word}_ipa" not in table and word in table:
+            if {other, f"{other}_ipa"} <= set(table) and any(table[other] != table[f"{other}_ipa"]):
+                raise error(table.index[0], f"the {other} has IPA beside it; add {word}_ipa too")
+            table = table.assign(**{f"{word}_ipa": table[word]})
+    return table
+
+
+def _check_case(case: str, cases: Cases) -> None:
+    key = case_key(case)
+    if cases is not None and key not in cases:
+        known = ", ".join(sorted(cases.values())[:30])
+        raise InputError(f"the lexicon has no case {quote(case)}; it has {known}")
+
+
+def _numbers(table: Table, cells: pd.Series) -> list[float]:
+    if "" in cells.tolist():
+        raise table.error(cells.index[cells == ""][0], f"the {cells.name} is missing")
+    # Among whole counts, 1.200 is as likely twelve hundred.
+    dotted = {line: cell for line, cell in cells.items() if "." in cell}
+    if cells.name != "rate" and all(
+        re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", c) for c in dotted.values()
+    ):
+        for line, cell in dotted.items():
+            raise table.error(
+                line, f"{cell} is ambiguous: write {cell.replace('.', '')} or {cell}0"
+            )
+    return [table.number(cell, line) for line, cell in cells.items()]
+
+
 def _read(
-    path: StrPath, encoding: str, required: Sequence[str], optional: Sequence[str] = ()
+    path: StrPath,
+    encoding: str,
+    required: Sequence[str],
+    optional: Sequence[str] = (),
+    cases: Cases = None,
 ) -> pd.DataFrame:
     table = read_table(path, encoding)
     rows = _named_columns(table)
@@ -134,12 +176,10 @@ def _read(
             rows[column] = rows[f"{column}_ipa"]
     if missing := [name for name in required if name.removesuffix("_ipa") not in rows]:
         raise table.error(table.lines[0], f"found no column for the {missing[0]}; {_ADD_HEADER}")
-    if "form_ipa" in rows and "lemma_ipa" not in rows and "frequency" in required:
-        raise table.error(table.lines[0], "the forms have a column of IPA, but the lemmas lack one")
     wanted = [*required, *(name for name in optional if name in rows and any(rows[name]))]
     for column in filter(_NUMBERS.__contains__, wanted):
-        rows[column] = [table.number(cell, line) for line, cell in rows[column].items()]
-    rows = checked(rows, wanted, error=table.error)
+        rows[column] = _numbers(table, rows[column])
+    rows = checked(rows, wanted, error=table.error, cases=cases)
     return rows[[column for column in _LAYOUTS[7] if column in rows]].reset_index(drop=True)
 
 

@@ -15,10 +15,9 @@ from unicodedata import normalize
 import pandas as pd
 from rapidfuzz.distance import LCSseq, Prefix
 
-from wugsmith.data.children import LEXICON, checked
+from wugsmith.data.children import LEXICON, case_key, checked
 from wugsmith.data.segments import segment
 from wugsmith.data.spelling import Spelling
-from wugsmith.data.tags import parse_tags
 from wugsmith.errors import InputError, quote
 
 
@@ -104,10 +103,10 @@ class Lexicon:
 
     def cells(self, items: pd.DataFrame) -> list[Cell]:
         """Each item's noun and case. A lemma that is new and has no `lemma_ipa` is read as IPA."""
-        table = checked(items, ["lemma", "case"], ["lemma_ipa"])
+        table = checked(items, ["lemma", "case"], ["lemma_ipa"], cases=self.cases)
         sounds = table.get("lemma_ipa", [""] * len(table))
         return [
-            Cell(self._noun(plain(name), plain(ipa)), self._case(case))
+            Cell(self._noun(plain(name), plain(ipa)), case_key(case))
             for name, ipa, case in zip(table.lemma, sounds, table["case"], strict=True)
         ]
 
@@ -198,18 +197,7 @@ class Lexicon:
         # A spelled noun is not its homophone, but a bare transcription is whatever sounds so.
         return known if known and ipa in ("", name) else noun
 
-    def _case(self, case: str) -> str:
-        if (key := case_key(case)) not in self.cases:
-            known = ", ".join(sorted(self.cases.values())[:30])
-            raise InputError(f"the lexicon has no case {quote(case)}; it has {known}")
-        return key
-
 
 @lru_cache(maxsize=100_000)
 def _segments(word: str) -> tuple[str, ...]:
     return tuple(s for piece in word.split() for s in (" ", *segment(piece)))[1:]
-
-
-def case_key(case: str) -> str:
-    """One spelling of a case, whatever its capitals and the order of its tags."""
-    return parse_tags(case.upper()).key

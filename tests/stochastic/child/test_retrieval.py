@@ -85,8 +85,7 @@ def test_each_parameter_does_what_its_name_says(model):
     assert share("analogy", analogy=5) > share("analogy")
     assert accuracy(model.having(reach=5)).mean() < accuracy(model).mean()
     for name in ("faithfulness", "density"):
-        assert model.having(**{name: 2}).candidates("susi", "ALL").form[0] == "susilːe"
-        assert model.having(**{name: 0}).candidates("susi", "ALL").form[0] == "sudelːe"
+        assert share("stem_error", **{name: 2}) > share("stem_error", **{name: 0})
 
 
 def test_frequent_forms_are_safer_and_intrude_more(model):

@@ -34,6 +34,8 @@ def regress(
     table = pd.DataFrame({"term": TERMS})
     outcomes = {"children": checked(scored, ["rate"]).rate, "model": scored.probability}
     for name, shares in outcomes.items():
+        if shares.nunique() == 1:
+            raise InputError(f"there is nothing to regress: every {shares.name} is the same")
         answers = children * np.column_stack([shares, 1 - shares])
         fit = GLM(answers, design, Binomial()).fit(cov_type="cluster", cov_kwds={"groups": lemmas})
         table[name] = fit.params

@@ -93,7 +93,7 @@ def agreement(scored: pd.DataFrame, seed: int = 0) -> dict[str, Any]:
     record: dict[str, Any] = {"n": len(table), "lemmas": len(places)}
     statistics = zip(_correlations(pairs), np.transpose(draws), strict=True)
     for name, (estimate, drawn) in zip(("pearson", "spearman"), statistics, strict=True):
-        defined = drawn[np.isfinite(drawn)]
+        defined = drawn[np.isfinite(drawn) & (len(places) > 1)]
         low, high = np.quantile(defined, [0.025, 0.975]).tolist() if len(defined) else [np.nan] * 2
         record |= {f"{name}_r": estimate, f"{name}_low": low, f"{name}_high": high}
     samples = set(scored["sample"])

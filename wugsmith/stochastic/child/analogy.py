@@ -1,6 +1,5 @@
 """Forms that are built, not recalled: from the lemma, or from another form of the noun."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
@@ -39,7 +38,8 @@ class Analogy:
         @cache
         def stems(pivot: Cell) -> list[tuple[str, float]]:
             near = self._suggested(Word(pivot.noun, pivot.noun.ipa), pivot.case, LEMMA)
-            return _mixed([(1, guesses[pivot]), (1, near)]).most_common(GUESSES)
+            both = _mixed([(1, guesses[pivot]), (1, near)])
+            return sorted(both.items(), key=lambda stem: -stem[1])[:GUESSES]
 
         def inflected(cell: Cell) -> Shares:
             """A rare case gains from a common one: guess the genitive, say, and go on from it."""
@@ -90,10 +90,11 @@ class Analogy:
         return self._pivots[case]
 
 
-def _mixed(parts: Iterable[tuple[float, Shares]]) -> Counter[str]:
-    total: Counter[str] = Counter()
+def _mixed(parts: Iterable[tuple[float, Shares]]) -> Shares:
+    total: Shares = {}
     for weight, shares in parts:
-        total.update({form: weight * share for form, share in shares.items()})  # type: ignore[arg-type]
+        for form, share in shares.items():
+            total[form] = total.get(form, 0) + weight * share
     return total
 
 

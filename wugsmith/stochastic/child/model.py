@@ -32,6 +32,7 @@ class NoisyRetrieval:
     """
 
     kind = "child/retrieval"
+    _fitted: Routes
 
     def __init__(self, inflector: str = "affix", **fixed: float) -> None:
         inflector_class(inflector)

@@ -40,10 +40,11 @@ class _Loose(NamedTuple):
         if change.old_start or change.new_start or not 1 < len(change.old_end) <= _LOOSE:
             return None
         pattern = new_end = ""
-        for tag, i, j, k, m in Indel.opcodes(change.old_end, change.new_end):
-            added = change.new_end[k:m].replace("{", "{{").replace("}", "}}")
-            pattern += f"(.{{{j - i}}})" if tag == "equal" else re.escape(change.old_end[i:j])
-            new_end += "{}" if tag == "equal" else added
+        for step in Indel.opcodes(change.old_end, change.new_end):
+            old = change.old_end[step.src_start : step.src_end]
+            new = change.new_end[step.dest_start : step.dest_end]
+            pattern += f"({'.' * len(old)})" if old == new else re.escape(old)
+            new_end += "{}" if old == new else new.replace("{", "{{").replace("}", "}}")
         compiled = re.compile(pattern)
         return cls(change.old_end, compiled, new_end) if compiled.groups else None
 

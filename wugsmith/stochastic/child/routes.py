@@ -31,7 +31,7 @@ class Routes:
 
     def races(self, cells: Sequence[Cell]) -> list[Race]:
         new = [cell for cell in dict.fromkeys(cells) if cell not in self._races]
-        for cell, built in zip(new, self._analogy.build(new), strict=True):
+        for cell, built in zip(new, self.analogy.build(new), strict=True):
             self._races[cell] = Race.of(cell, built, self.lexicon, self._sounds, self.channel)
         return [self._races[cell] for cell in cells]
 
@@ -96,7 +96,7 @@ class Routes:
         return np.array([edits == 0, slips])
 
     @cached_property
-    def _analogy(self) -> Analogy:
+    def analogy(self) -> Analogy:
         return Analogy(self.lexicon, self.inflectors)
 
     @cached_property
