@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 from collections import Counter
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -91,8 +92,8 @@ def large():
     seconds = time.process_time() - start
     assert fit.converged
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-    task = f"1,000 ten-segment inputs, {len(weights)} constraints, {min(sizes):.0e} or more candidates each"
-    row(f"{task}: compiled and fitted", f"{seconds:.1f} s, {peak:.2f} GB")
+    task = f"1,000 ten-segment inputs, {len(weights)} constraints, {min(sizes):.0e} candidates"
+    row(f"{task} or more each: compiled and fitted", f"{seconds:.1f} s, {peak:.2f} GB")
     seconds = cpu_seconds(fit.predict, words[:20], 10) / 20
     row("The ten likeliest forms of one such input", f"{seconds:.2f} s")
 
@@ -106,16 +107,18 @@ def speed():
 
 def simulation():
     rivals = {name: of for name, of in demo.grammars().items() if "rules" not in name}
-    items = demo.responses(40)
-    header("Source of 2,000 simulated responses", *(f"{name} wins" for name in rivals))
-    for source, weights in [("stratal", demo.OPAQUE_WEIGHTS), ("parallel", TRANSPARENT_WEIGHTS)]:
-        truth, wins = rivals[source].with_weights(weights), Counter()
+    sources = {"stratal": demo.OPAQUE_WEIGHTS, "parallel": TRANSPARENT_WEIGHTS}
+    header("Source", "Responses", *rivals)
+    for source, speakers in product(sources, [40, 100]):
+        truth, wins = rivals[source].with_weights(sources[source]), Counter()
+        items = demo.responses(speakers)
         for seed in range(RUNS):
             simulated = truth.simulate(items, seed)
             fits = {name: grammar.fit(simulated, sigma=10) for name, grammar in rivals.items()}
             wins[ws.eval.compare(fits)["grammar"][0]] += 1
-        row(source, *(wins[name] for name in rivals))
+        row(source, f"{len(items):,}", *(wins[name] for name in rivals))
 
+    items = demo.responses(40)
     sources = {name: rivals[name] for name in ["parallel", "stratal", "Harmonic Serialism"]}
     sources["ordered rules"] = demo.grammars()["rules, tensify first"]
     truths = {"stratal": demo.OPAQUE_WEIGHTS, "ordered rules": [1, -2, 0.5, -2]}

@@ -40,8 +40,10 @@ def show(table):
 
 
 def choice():
-    models = {name: KoreanModel(name) for name in korean.GRAMMARS}
-    show(ws.eval.cross_validate(models, load("train", "dev"), folds=8))
+    models = {name: KoreanModel(name) for name in ("average", *korean.GRAMMARS)}
+    show(table := ws.eval.cross_validate(models, load("train", "dev"), folds=8))
+    best = (table["nll_marginal"] + table["nll_joint"]).idxmin()
+    print("\nLowest sum of the two losses:", table["grammar"][best])
 
 
 def cells(responses):
@@ -69,7 +71,7 @@ def table_loss(train, test, strength):
 
 def test():
     train, held_out = load("train"), load("test")
-    show(table := korean.compare(train, held_out))
+    show(table := korean.compare(train, held_out, ["average", *korean.GRAMMARS]))
     ws.eval.plot_comparison(table, PLOT)
     header("Model", "Marginal", "Joint")
     for name, model in {
@@ -124,9 +126,9 @@ def corpora():
             *korean.score_by_frequency(model, held_out)["nll_marginal"],
         ]
         row(name, *(f"{value:.3f}" for value in [*losses, found["accuracy"]]))
-    # The prior alone: one corpus word, with almost no weight.
+    # One word leaves the weights at their priors.
     prior = KoreanModel().fit(load("adult_vowel")[:1].assign(count=1))
-    row("one word", f"{korean.score(prior, held_out)['nll_marginal']:.3f}")
+    row("priors alone", f"{korean.score(prior, held_out)['nll_marginal']:.3f}")
     header("System", *FEATURES, "Mean")
     for system, values in korean.accuracies(models["both"], held_out).iterrows():
         row(system, *(f"{value:.3f}" for value in values))
@@ -135,13 +137,12 @@ def corpora():
 def speed():
     train, paths = load("train"), [fetch("korean", "kor", split) for split in ("train", "test")]
     header("Task", "CPU time")
-    for name in korean.DEFAULT, "stratal":
+    for name in "rules-TSNL", "stratal", "average":
         plain = KoreanModel(name, speaker_effects=False, stem_effects=False)
         row(
             f"`{name}` without random effects: compiled and fitted",
             f"{cpu_seconds(plain.fit, train):.2f} s",
         )
-        row("The same, fitted again", f"{cpu_seconds(plain.fit, train):.2f} s")
     row("The default, with random effects", f"{cpu_seconds(KoreanModel().fit, train):.2f} s")
     row("`wugsmith korean compare`", f"{command_seconds('korean', 'compare', *paths):.1f} s")
 

@@ -30,7 +30,8 @@ Notation = Annotated[
 SpeakerEffects = Annotated[bool, typer.Option(help="Let each process's rate vary by speaker.")]
 StemEffects = Annotated[bool, typer.Option(help="Let deletion vary by stem.")]
 _GRAMMARS = (
-    "parallel, opaque-parallel, stratal, serial, rules-mixture, or an order such as rules-TSNL"
+    "parallel, opaque-parallel, stratal, serial, rules-mixture, an order such as rules-TSNL, "
+    "or average (of stratal and rules-TSNL)"
 )
 
 
@@ -41,7 +42,7 @@ def fit(
         typer.Argument(help="Experiments or corpora, and if you wish a dictionary or backgrounds."),
     ],
     output: Output,
-    grammar: Annotated[str, typer.Option(help=f"One of {_GRAMMARS}.")] = "rules-TSNL",
+    grammar: Annotated[str, typer.Option(help=f"One of {_GRAMMARS}.")] = "average",
     speaker_effects: SpeakerEffects = True,
     stem_effects: StemEffects = True,
     notation: Notation = "romanisation",
@@ -68,7 +69,7 @@ def fit(
         raise InputError(f"{responses[0]}: there are no responses; add an experiment or a corpus")
     model = korean.KoreanModel(grammar, speaker_effects, stem_effects).fit(**tables)
     model.save(output)
-    print_table(model.summary().reset_index(names="parameter"))
+    print_table(model.summary().astype(object).fillna("NA").reset_index(names="parameter"))
     note(f"log-likelihood {model.llf:.1f}, BIC {model.bic:.1f}, n {model.nobs:g}")
 
 

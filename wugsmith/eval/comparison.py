@@ -14,9 +14,15 @@ DRAWS = 4000
 
 
 class Fitted(Protocol):
-    """What a comparison asks of a fit. It also reads llf, nobs, df_model, aic and bic."""
+    """What a comparison asks of a fit."""
 
-    def __getattr__(self, name: str) -> Any: ...
+    llf: float
+    nobs: float
+    df_model: int
+    aic: float
+    bic: float
+
+    def is_nested_in(self, other: Any, /) -> bool: ...
 
     def log_probabilities(self, items: pd.DataFrame, /) -> np.ndarray:
         """Of each row alone."""

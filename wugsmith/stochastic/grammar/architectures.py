@@ -93,7 +93,7 @@ class Grammar:
         @cache
         def covariance() -> np.ndarray:
             total = estimation.curvature(objective, result.x) if groups else hessian
-            total = total + np.diag(prior.precision)
+            total = total + prior.curvature(result.x)
             return estimation.covariance(total, is_at_bound, objective.nobs)[:k, :k]
 
         statistics = Statistics(

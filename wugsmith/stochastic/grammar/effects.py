@@ -76,6 +76,8 @@ class Effects:
         for column, (rows, _) in self.scale_entries.items():
             start, self.size = self.size, self.size + len(rows)
             self.scale_slices[column] = slice(start, self.size)
+        is_diagonal = [rows == columns for rows, columns in self.scale_entries.values()]
+        self.deviations = len(self.fixed) + np.flatnonzero(np.concatenate([[], *is_diagonal]))
         self.size += self.fits_lapse
 
     def _checked(self, terms: Terms) -> dict[str, dict[str, list[str]]]:

@@ -30,10 +30,15 @@ class FitWarning(UserWarning):
 
 @dataclass(frozen=True)
 class Prior:
-    """Independent normal priors on the parameters. A precision of 0 is no prior."""
+    """Independent normal priors on the parameters. A precision of 0 is no prior.
+
+    The density of a random effect's deviation is also proportional to it. That keeps it from 0,
+    where the likelihood is always level and a descent would stall.
+    """
 
     mean: np.ndarray
     precision: np.ndarray
+    deviations: np.ndarray
 
     @classmethod
     def of(cls, effects: Effects, mu: PerWeight, sigma: PerWeight | None) -> "Prior":
@@ -52,16 +57,24 @@ class Prior:
             raise InputError("mu has no effect without sigma; give both")
         for place in effects.scale_slices.values():
             sd[place] = _SCALE_SIGMA
-        return cls(mean, sd**-2.0)
+        return cls(mean, sd**-2.0, effects.deviations)
 
     def added_to(self, objective: Function) -> Function:
         def penalised(x: np.ndarray) -> tuple[float, np.ndarray]:
             loss, gradient = objective(x)
             offset = x[: len(self.mean)] - self.mean
             gradient[: len(offset)] += self.precision * offset
-            return loss + self.precision @ offset**2 / 2, gradient
+            gradient[self.deviations] -= 1 / x[self.deviations]
+            return loss + self.precision @ offset**2 / 2 - np.log(
+                x[self.deviations]
+            ).sum(), gradient
 
         return penalised
+
+    def curvature(self, x: np.ndarray) -> np.ndarray:
+        diagonal = self.precision.copy()
+        diagonal[self.deviations] += x[self.deviations] ** -2.0
+        return np.diag(diagonal)
 
 
 def descend(
@@ -75,12 +88,15 @@ def descend(
 
     # Once it has freed a block this large, glibc keeps each step's arrays for the next step.
     np.empty(30_000_000, np.uint8)
-    ftol, gtol = (1e-7, 1e-6) if rough else (1e-14, 1e-9)
-    options = {"maxiter": steps, "maxfun": 3 * steps, "maxcor": 25, "ftol": ftol, "gtol": gtol}
-    start = start.clip(bounds.lb, bounds.ub)
-    result = minimize(mean, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
-    slope = (result.x - result.jac).clip(bounds.lb, bounds.ub) - result.x
-    result.success = bool(np.abs(slope).max() < (1e-3 if rough else 1e-5))
+    x = start.clip(bounds.lb, bounds.ub)
+    for ftol in [1e-7, 1e-10] if rough else [1e-14]:
+        options = {"maxiter": steps, "maxfun": 3 * steps, "maxcor": 25, "ftol": ftol, "gtol": 1e-9}
+        result = minimize(mean, x, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
+        x = result.x
+        slope = (x - result.jac).clip(bounds.lb, bounds.ub) - x
+        result.success = bool(np.abs(slope).max() < (1e-3 if rough else 1e-5))
+        if result.success:
+            break
     return result
 
 
@@ -88,6 +104,7 @@ def bounds_of(objective: Objective, is_signed: np.ndarray) -> Bounds:
     effects = objective.effects
     low, high = objective.lower_bounds(), np.full(objective.size, np.inf)
     low[: len(is_signed)], high[: len(is_signed)] = -MAX_WEIGHT * is_signed, MAX_WEIGHT
+    low[effects.deviations] = 0.01
     if effects.fits_lapse:
         low[effects.size - 1], high[effects.size - 1] = -np.log(10 * objective.nobs + 10), 0
     return Bounds(low + 0.0, high)
@@ -115,8 +132,9 @@ def fixed_effects(
 
 def with_unit_scales(effects: Effects, fixed: np.ndarray) -> np.ndarray:
     """Where a fit with random effects starts, given the parameters of one without."""
-    scales = [rows == columns for rows, columns in effects.scale_entries.values()]
-    return np.concatenate([fixed[: len(effects.fixed)], *scales, fixed[len(effects.fixed) :]])
+    theta = np.insert(fixed, [len(effects.fixed)] * (effects.size - len(fixed)), 0)
+    theta[effects.deviations] = 1
+    return theta
 
 
 def curvature(objective: Objective, x: np.ndarray) -> np.ndarray:

@@ -36,6 +36,8 @@ KOREAN = Inventory(
 CATEGORICAL = [
     "{p,t,k,c} -> [+sg] / h _",
     "s -> s* / h _",
+    "{s,s*} -> t / _ + h",
+    "{p,t,k,c} -> [+sg] / _ + h",
     "h -> ∅ / C _",
     "h -> ∅ / _ {Obs,V}",
     "{kʰ,k*} -> k / _ C",
@@ -93,10 +95,12 @@ RULES = {
             for c in "kptm"
         ),
         *(
-            Rule(f"l -> ∅ / _ C + {of}", name=f"delete l before {name}")
-            for of, name in (_CONTEXTS | {"V": "vowel"}).items()
+            Rule(f"l -> ∅ / _ {c} + {of}", name=f"delete l before {c} + {name}")
+            for of, name in _CONTEXTS.items()
+            for c in ["k", "{p,t}", "m"]
         ),
         Rule("l -> ∅ / _ {n,ŋ} + C", name="delete l before n or ŋ"),
+        Rule("l -> ∅ / _ C + V", name="delete l before vowel"),
     ],
     "N": [
         Rule("Obs -> [+nas] / V _ + Son", name="nasalise after vowel"),
@@ -117,12 +121,14 @@ GRAMMARS = (
     *(f"rules-{order}" for order in ORDERS),
     "rules-mixture",
 )
-# The best by cross-validation over the training speakers: see benchmarks/korean.py.
-DEFAULT = "rules-TSNL"
+# The best rule grammar and the best constraint grammar. Cross-validation over the training
+# speakers cannot tell them apart, and prefers their average to either: see benchmarks/korean.py.
+AVERAGED = ("rules-TSNL", "stratal")
+DEFAULT = "average"
 
 
 @cache
-def grammar(name: str = DEFAULT) -> Grammar:
+def grammar(name: str) -> Grammar:
     """One of GRAMMARS or any other rule order, unfitted. Its inputs are in IPA, as `nʌlp+ta`."""
     if name not in (*GRAMMARS, *(f"rules-{''.join(order)}" for order in permutations(RULES))):
         raise InputError(f"{quote(name)} is not a grammar; choose from {', '.join(GRAMMARS)}")
@@ -176,6 +182,7 @@ _STANDARD = {
     "nasalise after vowel": 2,
     "delete m before obstruent": -3,
     "delete m before sonorant": -3,
+    "delete l before m + obstruent": 1,
     "delete l before vowel": -3,
 }
 

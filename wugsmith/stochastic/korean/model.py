@@ -11,8 +11,9 @@ from wugsmith.data.korean import FEATURES
 from wugsmith.data.korean_notation import Notation, Segments, spell
 from wugsmith.data.table import StrPath
 from wugsmith.errors import InputError, quote
-from wugsmith.stochastic.grammar import Fit
+from wugsmith.stochastic.grammar import Fit, Grammar
 from wugsmith.stochastic.korean import grammars
+from wugsmith.stochastic.korean.average import Average
 from wugsmith.stochastic.korean.coding import Juncture, Outcome, analyse
 from wugsmith.stochastic.korean.grammars import DEFAULT, KOREAN
 
@@ -24,33 +25,38 @@ MIN_GROUPS = 3
 CORPUS_SIGMA = 0.5
 CORPUS_LAPSE = 0.005
 # Per unit of log frequency. It is tight because nonce stems lie far outside the data.
-FREQUENCY_SIGMA = 0.1
+FREQUENCY_SIGMA = 0.03
 
-_STATISTICS = ("llf", "nobs", "df_model", "aic", "aicc", "bic", "params", "converged", "summary")
+_STATISTICS = ("llf", "nobs", "df_model", "aic", "bic", "params", "converged", "summary")
 
 
 class KoreanModel:
-    """`KoreanModel("stratal").fit(responses)`. `result` is the fitted grammar itself.
+    """`KoreanModel("stratal").fit(responses)`. `fits` holds the fitted grammars by name.
 
     Speakers get random effects on each process's rate, where the data name three or more, and
     cluster stems get them on deletion.
     """
-
-    result: Fit
 
     def __init__(
         self, grammar: str = DEFAULT, speaker_effects: bool = True, stem_effects: bool = True
     ) -> None:
         self.grammar = grammar
         self.speaker_effects, self.stem_effects = speaker_effects, stem_effects
+        self.fits: dict[str, Fit] = {}
         self._log_frequency: dict[str, float] = {}
         self._preference: dict[str, float] = {}
         self._candidates = cache(self._find_candidates)
 
+    @property
+    def result(self) -> Fit | Average:
+        if not self.fits:
+            raise InputError("fit the model first")
+        return Average(self.fits) if len(self.fits) > 1 else self.fits[self.grammar]
+
     def __getattr__(self, name: str) -> Any:
         if name in _STATISTICS:
             return getattr(self.result, name)
-        raise AttributeError("fit the model first" if name == "result" else name)
+        raise AttributeError(name)
 
     def fit(
         self,
@@ -63,50 +69,52 @@ class KoreanModel:
         With a dictionary, a stem's frequency scales deletion. With backgrounds, a speaker's
         preference for Korean scales tensification and nasalisation.
         """
-        grammar = grammars.grammar(self.grammar)
-        self.result, processes = grammar.with_weights({}), grammars.processes(grammar.names)
-        deletion = {name: processes[name] for name in ("l-deletion", "C-deletion")}
-        covariates = {}
         self._log_frequency, self._preference = {}, {}
         if dictionary is not None:
             logs = np.log1p(dictionary.set_index("stem")["frequency"])
-            centre = logs[logs.index.isin(responses["stem"])].mean()
-            logs = logs - (0 if np.isnan(centre) else centre)
-            self._log_frequency = {"": 0.0 if np.isnan(centre) else -centre, **logs}
-            covariates["log frequency"] = deletion
+            centre = np.nan_to_num(logs[logs.index.isin(responses["stem"])].mean())
+            self._log_frequency = {"": -centre, **(logs - centre)}
         if backgrounds is not None:
             known = backgrounds.set_index("speaker")["preference"].dropna()
             if not (is_present := known.index.isin(responses.get("speaker", []))).any():
                 raise InputError("the backgrounds name none of the responses' speakers")
             self._preference = dict(known - known[is_present].mean())
-            covariates["preference"] = {n: of for n, of in processes.items() if n not in deletion}
-
+        names = grammars.AVERAGED if self.grammar == "average" else [self.grammar]
+        # Until they are fitted, the grammars serve to list each juncture's forms.
+        self.fits = {name: grammars.grammar(name).with_weights({}) for name in names}
         table = self._observations(responses)
         is_corpus = (table["speaker"] == "").to_numpy()
         words = [responses["stem"].to_numpy(), responses["suffix"].to_numpy(), is_corpus]
         tokens = table["count"].groupby(words).transform("sum")
         table["count"] /= np.where(is_corpus & (tokens > 0), tokens, 1)
-        random = {}
-        if self.speaker_effects and table["speaker"][~is_corpus].nunique() >= MIN_GROUPS:
-            random["speaker"] = processes
-        if self.stem_effects and table["stem"].nunique() > MIN_GROUPS:
-            random["stem"] = deletion
+        self.fits = {name: self._fit(grammars.grammar(name), table) for name in names}
+        return self
+
+    def _fit(self, grammar: Grammar, table: pd.DataFrame) -> Fit:
+        processes, speakers = grammars.processes(grammar.names), set(table["speaker"]) - {""}
+        deletion = {name: processes[name] for name in ("l-deletion", "C-deletion")}
         means = grammars.prior_means(grammar.names)
-        sigma = {
-            n: CORPUS_SIGMA if mean and is_corpus.all() else SIGMA for n, mean in means.items()
-        }
-        slopes = (f"log frequency × {term}" for term in covariates.get("log frequency", []))
-        self.result = grammar.fit(
+        sigma = {n: CORPUS_SIGMA if mean and not speakers else SIGMA for n, mean in means.items()}
+        covariates, random = {}, {}
+        if self._log_frequency:
+            covariates["log frequency"] = deletion
+            sigma |= {f"log frequency × {name}": FREQUENCY_SIGMA for name in deletion}
+        if self._preference:
+            covariates["preference"] = {n: of for n, of in processes.items() if n not in deletion}
+        if self.speaker_effects and len(speakers) >= MIN_GROUPS:
+            random["speaker"] = processes
+        if self.stem_effects and len(set(table["stem"]) - {""}) >= MIN_GROUPS:
+            random["stem"] = deletion
+        return grammar.fit(
             table,
             mu=means,
-            sigma=sigma | dict.fromkeys(slopes, FREQUENCY_SIGMA),
+            sigma=sigma,
             covariates=covariates,
             random=random,
             correlated=False,
-            lapse=CORPUS_LAPSE if is_corpus.all() else True,
+            lapse=True if speakers else CORPUS_LAPSE,
             restarts=1,
         )
-        return self
 
     def log_probabilities(self, responses: pd.DataFrame) -> np.ndarray:
         """Of each response alone, as a new speaker's."""
@@ -149,23 +157,24 @@ class KoreanModel:
 
     def _likeliest(self, juncture: Juncture) -> dict[Outcome, Segments | None]:
         word, forms = self._candidates(juncture)
-        ranked = self.result.candidates(
-            word, 1000, **dict.fromkeys(self.result.effects.covariates, 0)
-        )
+        typical: dict[str, Any] = {"log frequency": 0, "preference": 0}
+        listed = pd.concat(fit.candidates(word, 1000, **typical) for fit in self.fits.values())
         best: dict[Outcome, Segments | None] = dict.fromkeys(forms)
-        for form in ranked["form"][::-1]:
+        for form in listed.groupby("form")["probability"].sum().sort_values(kind="stable").index:
             middle = KOREAN.parse(form)[1:-1]
             best[juncture.outcome(middle)] = middle
         return best
 
     def _find_candidates(self, juncture: Juncture) -> tuple[str, dict[Outcome, tuple[str, ...]]]:
         """The grammar's input for a juncture, and its surface forms by outcome."""
+        if not self.fits:
+            raise InputError("fit the model first")
         underlying = KOREAN.spell(("a", *juncture.coda, "+", *juncture.onset, "a"))
         [settled] = map(KOREAN.parse, grammars.categorical().forms(underlying))
         cut = len(settled) - 1 - len(juncture.onset)
         word = KOREAN.spell((*settled[:cut], "+", *settled[cut:]))
         forms: dict[Outcome, tuple[str, ...]] = dict.fromkeys(juncture.outcomes(), ())
-        for form in self.result.forms(word):
+        for form in dict.fromkeys(form for fit in self.fits.values() for form in fit.forms(word)):
             forms[juncture.outcome(KOREAN.parse(form)[1:-1])] += (form,)
         return word, forms
 
@@ -197,31 +206,44 @@ class KoreanModel:
         return table.assign(preference=table["speaker"].map(self._preference).fillna(0.0))
 
     def is_nested_in(self, other: "KoreanModel") -> bool:
-        return self.result.is_nested_in(other.result)
+        own, others = self.result, other.result
+        return isinstance(own, Fit) and isinstance(others, Fit) and own.is_nested_in(others)
 
     def __repr__(self) -> str:
-        fitted = f"\n{self.result!r}" if "result" in vars(self) else ""
+        fitted = f"\n{self.result!r}" if self.fits else ""
         return f"KoreanModel({self.grammar!r}){fitted}"
 
     def _repr_html_(self) -> str | None:
-        return self.result._repr_html_() if "result" in vars(self) else None
+        return self.result._repr_html_() if self.fits else None
 
     def save(self, path: StrPath) -> None:
-        inner = self.result.to_archive()
-        own = {
+        parts = {name: fit.to_archive() for name, fit in self.fits.items()}
+        state = {
             "settings": [self.grammar, self.speaker_effects, self.stem_effects],
             "log_frequency": self._log_frequency,
             "preference": self._preference,
+            "fits": {name: part.state for name, part in parts.items()},
         }
-        Archive("korean/model", inner.state | own, inner.arrays, inner.machines).write(path)
+        archive = Archive("korean/model", state)
+        for name, part in parts.items():
+            archive.arrays.update({f"{name}/{key}": of for key, of in part.arrays.items()})
+            archive.machines.update({f"{name}/{key}": of for key, of in part.machines.items()})
+        archive.write(path)
 
     @classmethod
     def from_archive(cls, archive: Archive) -> "KoreanModel":
         model = cls(*archive.state["settings"])
-        model.result = Fit.from_archive(archive)
+        for name, state in archive.state["fits"].items():
+            arrays, machines = _within(archive.arrays, name), _within(archive.machines, name)
+            model.fits[name] = Fit.from_archive(Archive("grammar/fit", state, arrays, machines))
         model._log_frequency = archive.state["log_frequency"]
         model._preference = archive.state["preference"]
         return model
+
+
+def _within(members: dict[str, Any], folder: str) -> dict[str, Any]:
+    prefix = f"{folder}/"
+    return {key.removeprefix(prefix): of for key, of in members.items() if key.startswith(prefix)}
 
 
 def _column(table: pd.DataFrame, name: str, default: Any) -> np.ndarray:

@@ -1,0 +1,155 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import wugsmith as ws
+from wugsmith.data.catalogue import fetch
+from wugsmith.stochastic import korean
+from wugsmith.stochastic.korean import FEATURES, KoreanModel
+
+WORDS = pd.DataFrame(
+    [(stem, end) for stem in ["tolp", "sulk", "kolT", "pvlk", "cak"] for end in ["ta", "na", "a"]],
+    columns=["stem", "suffix"],
+)
+# Invented pronunciations, with the number of times that each speaker gives them.
+HEARD = {
+    "tolp-ta": {"tolda": 6, "topda": 2, "tolpda": 2, "tolpta": 1},
+    "sulk-ta": {"sulda": 4, "sukda": 4, "sulkda": 2},
+    "pvlk-na": {"pvNna": 6, "pvlkna": 2, "pvlla": 1},
+    "kolT-ta": {"kolda": 5},
+    "cak-ta": {"cakda": 9, "cakta": 1},
+    "cak-na": {"caNna": 8, "cakna": 2},
+    "sulk-a": {"sulka": 9},
+}
+
+
+@pytest.fixture(scope="module")
+def responses():
+    rows = [
+        {"speaker": speaker, "stem": stem, "suffix": suffix, "count": count}
+        | korean.features(stem, suffix, surface)
+        for speaker in "abc"
+        for word, forms in HEARD.items()
+        for stem, suffix in [word.split("-")]
+        for surface, count in forms.items()
+    ]
+    return pd.DataFrame(rows)
+
+
+@pytest.fixture(scope="module")
+def model(responses):
+    return KoreanModel().fit(responses)
+
+
+def plain(name):
+    return KoreanModel(name, speaker_effects=False, stem_effects=False)
+
+
+def likeliest(model, stem, suffix):
+    return model.predict(pd.DataFrame({"stem": [stem], "suffix": [suffix]}))["surface"][0]
+
+
+@pytest.mark.parametrize("name", ["average", *korean.GRAMMARS])
+def test_every_outcome_is_possible_and_they_sum_to_one(responses, name):
+    predicted = plain(name).fit(responses).predict(WORDS)
+    assert predicted.groupby("word")["probability"].sum().tolist() == pytest.approx([1] * 15)
+    assert predicted["probability"].min() > 0
+    assert not predicted.duplicated(["word", *FEATURES]).any()
+
+
+def test_a_surface_form_has_the_features_beside_it(model):
+    predicted = model.predict(WORDS.assign(word=WORDS["stem"] + "-" + WORDS["suffix"]))
+    for row in predicted.dropna(subset="surface").to_dict("records"):
+        found = korean.features(*row["word"].split("-"), row["surface"])
+        assert found == {feature: row[feature] for feature in FEATURES}
+
+
+def test_only_some_grammars_can_be_opaque(responses):
+    found = {name: likeliest(plain(name).fit(responses), "kolT", "ta") for name in korean.GRAMMARS}
+    assert {found[name] for name in ["opaque-parallel", "stratal", "rules-TSNL"]} == {"kolda"}
+    for name in ["parallel", "rules-STNL"]:
+        forms = plain(name).fit(responses).result.candidates("nʌlt+ta", 99).set_index("form")
+        assert forms["probability"].get("nʌlt*a", 0) <= forms["probability"]["nʌlta"] + 1e-9
+
+
+@pytest.mark.parametrize(("order", "twin"), [("LNTS", "TNLS"), ("SLNT", "STNL"), ("TSLN", "TSNL")])
+def test_eight_orders_stand_for_all(responses, order, twin):
+    first, second = (plain(f"rules-{name}").fit(responses) for name in (order, twin))
+    assert first.llf == pytest.approx(second.llf)
+
+
+@pytest.mark.parametrize(
+    ("stem", "suffix", "surface"),
+    [
+        ("silh", "ta", "silTa"),
+        ("palp", "hi", "palPi"),
+        ("vps", "nxn", "vmnxn"),
+        ("kaps", "i", "kapSi"),
+        ("goC", "to", "gotdo"),
+        ("sin", "ko", "singo"),
+        ("ka", "ta", "kata"),
+        ("malk", "a", "malka"),
+    ],
+)
+def test_junctures_that_the_data_lack(model, stem, suffix, surface):
+    assert likeliest(model, stem, suffix) == surface
+
+
+def test_saving(model, responses, tmp_path):
+    model.save(tmp_path / "model.wug")
+    again = ws.load(tmp_path / "model.wug")
+    assert korean.score(again, responses) == korean.score(model, responses)
+    pd.testing.assert_frame_equal(again.predict(WORDS), model.predict(WORDS))
+    assert "sd by speaker: tensification" in again._repr_html_()
+
+
+def test_scores_come_from_the_predictions(model, responses):
+    predicted = model.predict(WORDS)
+    given = responses.astype(dict.fromkeys(FEATURES, "Int8"))
+    given = given.assign(word=given["stem"] + given["suffix"]).merge(predicted)
+    assert len(given) == len(responses)
+    expected = -np.average(np.log(given["probability"]), weights=given["count"])
+    assert korean.score(model, responses)["nll_marginal"] == pytest.approx(expected)
+
+
+def test_the_average_gives_each_speaker_one_grammar(model, responses):
+    members = [KoreanModel(name).fit(responses) for name in model.fits]
+    for measure in (KoreanModel.log_probabilities, KoreanModel.joint_log_likelihood):
+        expected = np.mean([np.exp(measure(member, responses)) for member in members], axis=0)
+        assert np.array(measure(model, responses)) == pytest.approx(np.log(expected))
+
+
+def test_the_joint_score_learns_a_speakers_habit(model):
+    lax = {"stem": "cak", "suffix": "ta", "speaker": "new"} | korean.features("cak", "ta", "cakta")
+    once, often = (korean.score(model, pd.DataFrame([lax] * n)) for n in (1, 30))
+    assert once["nll_joint"] == pytest.approx(once["nll_marginal"], abs=0.01)
+    assert often["nll_joint"] < 0.8 * often["nll_marginal"]
+
+
+def load(*splits):
+    return pd.concat(ws.data.load("korean", "kor", split) for split in splits)
+
+
+def test_the_coding_is_the_tasks(real_data):
+    rows = pd.read_csv(fetch("korean", "kor", "train"))
+    rows = rows.drop_duplicates(["Word_romanization", "Production_R"])
+    words = rows[["Stem_romanization", "Affix_romanization", "Production_R"]].to_numpy()
+    found = pd.DataFrame([korean.features(*word) for word in words], rows.index, dtype=float)
+    differs = (found.fillna(-1) != rows[list(FEATURES)].fillna(-1)).any(axis=1)
+    assert not differs.any(), rows[differs].iloc[:, 12:]
+
+
+def test_the_wug_test(real_data):
+    found = korean.score(KoreanModel().fit(load("train")), load("test"))
+    assert found["n"] == 1248
+    assert found["nll_marginal"] < 0.570 and found["nll_joint"] < 0.396
+
+
+def test_corpora_alone(real_data):
+    corpora = load("adult_obstruent", "adult_sonorant", "adult_vowel", "infant")
+    model = KoreanModel().fit(corpora, load("dictionary"))
+    assert korean.score(model, load("test"))["nll_marginal"] < 0.621
+    assert all(np.isfinite(fit.bse).all() for fit in model.fits.values())
+    assert likeliest(model, "salm", "ko") == "samgo"
+    table = korean.score_by_frequency(model, load("test"))
+    assert table["frequency"].tolist() == ["high", "low", "nonce"]
