@@ -31,7 +31,7 @@ def show(table):
         "Joint",
         "Behind the best",
         "95% interval",
-        *table.filter(["delta_bic"]),
+        *["ΔBIC"] * ("delta_bic" in table),
     )
     for of in table.itertuples():
         losses = (f"{value:.3f}" for value in (of.nll_marginal, of.nll_joint, of.difference))
@@ -137,7 +137,7 @@ def corpora():
 def speed():
     train, paths = load("train"), [fetch("korean", "kor", split) for split in ("train", "test")]
     header("Task", "CPU time")
-    for name in "rules-TSNL", "stratal", "average":
+    for name in "rules-TSNL", "stratal":
         plain = KoreanModel(name, speaker_effects=False, stem_effects=False)
         row(
             f"`{name}` without random effects: compiled and fitted",

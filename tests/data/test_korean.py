@@ -36,6 +36,7 @@ def test_spellings_that_stray_from_the_key():
     [
         CLEAN.replace(",", ";").replace("NA", ""),
         "My responses\n\n" + CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("_", " "),
         CLEAN.replace(",1,0,1", ",yes,no,Yes"),
         CLEAN.replace("tolp,ko", "돏,고").replace("Sak,ta", "싹,다"),
         unicodedata.normalize("NFD", CLEAN.replace("tolp", "돏")),

@@ -23,6 +23,7 @@ EXPECTED = pd.DataFrame(
         OTSOFT.replace("\n", "\r"),
         OTSOFT.replace("\t", ","),
         OTSOFT.encode("utf-16"),
+        "NoCoda,Output,Input,Max,Frequency\n0,tá,tát,1,2.5\n1,tát,tát,,1\n,nan,NA,,4\n",
         unicodedata.normalize("NFD", CSV),
         "My tableaux\n\n" + CSV.replace(",", ";").replace("2.5", "2,5"),
     ],
@@ -62,6 +63,7 @@ def test_priors(write):
         (read_priors, "A\t0\t0\n", "line 1: sigma must be above 0"),
         (read_priors, "A\t0\t1\nA\t0\t1\n", "line 2: two constraints"),
         (read_priors, "name,mu,variance\nA,0,1\n", "--variances"),
+        (read_priors, "name,sigma,mu\nA,1,2\n", "name, mu, sigma, in order"),
         (read_targets, "input,output,probability\na,b,-1\n", "line 2: expected"),
     ],
 )

@@ -36,7 +36,12 @@ _ALIASES = {
     "C_deletion": ["simplify_delete_obstruent"],
     "Lateralization": ["lateralize", "lateralisation"],
 }
-_HEADINGS = {name.casefold(): column for column, of in _ALIASES.items() for name in [column, *of]}
+_HEADINGS = {
+    name.casefold().replace("_", joint): column
+    for column, aliases in _ALIASES.items()
+    for name in [column, *aliases]
+    for joint in ["_", " ", "-", ".", ""]
+}
 _MISSING = ("", "na", "n/a", "#n/a", "nan")
 _VALUES = dict.fromkeys(_MISSING, math.nan) | {
     **dict.fromkeys(["1", "1.0", "1,0", "yes", "true"], 1.0),

@@ -22,6 +22,10 @@ _HEADINGS = {
     **dict.fromkeys(["frequency", "freq", "probability", "prob", "count", "observed"], "count"),
     "hidden": "hidden",
 }
+_PRIOR_HEADINGS = {
+    **dict.fromkeys(["mu", "mean"], "mu"),
+    **dict.fromkeys(["variance", "sigma2", "sigma^2", "sigma²"], "variance"),
+}
 
 
 @dataclass(frozen=True)
@@ -87,13 +91,10 @@ class Tableaux:
 
 def read_tableaux(source: StrPath | pd.DataFrame, encoding: str = "utf-8") -> Tableaux:
     """Read any of the layouts. An empty input continues a tableau, and an empty number is 0."""
-    table = _table(source, encoding)
+    table = _labels_first(_table(source, encoding))
     header, start, width = _find_constraints(table)
     constraints = [normalize("NFC", name) for name in table.rows[header][width:]]
     _check_names(table, table.lines[header], constraints)
-    is_hidden = [cell.casefold() == "hidden" for cell in table.rows[header][:width]]
-    at_hidden = is_hidden.index(True) if width == 4 else None
-    at_count = 3 if at_hidden == 2 else 2
     inputs: list[str] = []
     violations: list[float] = []
     forms, hidden, counts = [], [], []
@@ -109,11 +110,11 @@ def read_tableaux(source: StrPath | pd.DataFrame, encoding: str = "utf-8") -> Ta
             raise table.error(line, "the first candidate has no input")
         if not row[1]:
             raise table.error(line, "the candidate is missing; write ∅ for an empty form")
-        if (count := number(row[at_count])) < 0:
+        if (count := number(row[width - 1])) < 0:
             raise table.error(line, "a frequency cannot be negative")
         inputs.append(normalize("NFC", row[0]) or inputs[-1])
         forms.append(normalize("NFC", row[1]))
-        hidden.append(normalize("NFC", row[at_hidden]) if at_hidden else "")
+        hidden.append(normalize("NFC", row[2]) if width == 4 else "")
         counts.append(count)
         violations += map(number, row[width:])
     if not inputs:
@@ -141,14 +142,14 @@ def read_priors(
     The MaxEnt Grammar Tool's third column is sigma squared: say so with `variances`.
     """
     table = _table(source, encoding)
-    header = table.find_header({"mu": "mu", "mean": "mu"}, ["mu"])
+    header = table.find_header(_PRIOR_HEADINGS, ["mu"])
     start = next((i for i, row in enumerate(table.rows) if len(row) > 1), 0)
     if header is not None:
-        start, third = header + 1, "".join(table.rows[header][2:3]).casefold()
-        if third in ("variance", "sigma2", "sigma^2", "sigma²") and not variances:
-            raise table.error(
-                table.lines[header], "the third column is a variance: use --variances"
-            )
+        start, roles = header + 1, [_PRIOR_HEADINGS.get(c.casefold()) for c in table.rows[header]]
+        if "variance" in roles and not variances:
+            raise table.error(table.lines[header], "a column holds variances: use --variances")
+        if roles.index("mu") != 1:
+            raise table.error(table.lines[header], "expected the columns name, mu, sigma, in order")
     priors: dict[str, tuple[float, float]] = {}
     for row, line in zip(table.rows[start:], table.lines[start:], strict=True):
         if len(row) != 3:
@@ -171,11 +172,26 @@ def _table(source: StrPath | pd.DataFrame, encoding: str) -> Table:
     return Table("the DataFrame", rows, list(range(1, len(rows) + 1)))
 
 
+def _labels_first(table: Table) -> Table:
+    """Named columns may come in any order. The first to bear a name has it."""
+    header = table.find_header(_HEADINGS, ["input", "form", "count"])
+    if header is None:
+        return table
+    roles = [_HEADINGS.get(cell.casefold()) for cell in table.rows[header]]
+    first = [roles.index(role) for role in ("input", "form", "hidden", "count") if role in roles]
+    if first == list(range(len(first))):
+        return table
+    order = first + [place for place in range(len(roles)) if place not in first]
+    padded = (row + [""] * (len(roles) - len(row)) for row in table.rows[header:])
+    rows = [[row[place] for place in order] + row[len(roles) :] for row in padded]
+    return Table(table.name, rows, table.lines[header:])
+
+
 def _find_constraints(table: Table) -> tuple[int, int, int]:
     """The row of constraint names, the first row of candidates, and the columns before both."""
     for header, row in enumerate(table.rows[:10]):
         roles = [_HEADINGS.get(cell.casefold(), cell) for cell in row[:4]]
-        width = 4 if "hidden" in roles[2:] else 3
+        width = 4 if roles[2:3] == ["hidden"] else 3
         named = [role for role in roles[:width] if role != "hidden"]
         if len(row) > width and named in (["", "", ""], ["input", "form", "count"]):
             following = table.rows[header + 1 : header + 2]

@@ -63,6 +63,18 @@ def test_crossed_effects_and_saving(tokens, tmp_path):
     assert again.joint_log_likelihood(tokens).equals(fit.joint_log_likelihood(tokens))
 
 
+def test_named_and_uncorrelated_effects(tokens):
+    terms = {"speaker": {"rate": ["*C C"], "care": "Max"}}
+    tokens = tokens.assign(input=["ant", "ant", "ant", "at"] * 150)
+    tokens["form"] = tokens["form"].mask(
+        tokens["input"] == "at", tokens["form"].str.replace("n", "")
+    )
+    free, apart = (CLUSTERS.fit(tokens, random=terms, correlated=c) for c in (True, False))
+    assert (free.df_model, apart.df_model) == (5, 4)
+    assert list(apart.random_effects("speaker")) == ["rate", "care"]
+    assert apart.is_nested_in(free) and not free.is_nested_in(apart)
+
+
 def test_a_prior_for_one_weight():
     fit = CLUSTERS.fit(COUNTS, mu={"Max": 7}, sigma={"Max": 1e-3})
     assert fit.params.tolist() == pytest.approx([7 + np.log(3), 7], abs=1e-3)

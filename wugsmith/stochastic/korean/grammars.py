@@ -131,7 +131,10 @@ DEFAULT = "average"
 def grammar(name: str) -> Grammar:
     """One of GRAMMARS or any other rule order, unfitted. Its inputs are in IPA, as `nʌlp+ta`."""
     if name not in (*GRAMMARS, *(f"rules-{''.join(order)}" for order in permutations(RULES))):
-        raise InputError(f"{quote(name)} is not a grammar; choose from {', '.join(GRAMMARS)}")
+        raise InputError(
+            f"{quote(name)} is not a grammar; choose from {', '.join(GRAMMARS)}, "
+            "or, to fit a model, average"
+        )
     gen, constraints = Gen(KOREAN, *TENSIFY, *OTHER_OPERATIONS), [*TENSENESS, *OTHER_CONSTRAINTS]
     match name.split("-"):
         case ["parallel"]:
