@@ -16,7 +16,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from children_variants import VARIANTS, held_out_predictions
+from children_variants import held_out_predictions
 
 import wugsmith as ws
 from wugsmith.eval import children as analysis
@@ -114,14 +114,8 @@ def agreement():
 
 
 def variants():
-    def rows(language):
-        lexicon, items = data(language)
-        predicted = held_out_predictions(lexicon, items)
-        names = {name: f"{n}. {name}" for n, name in enumerate(VARIANTS, 1)}
-        names["chosen"] = "**Chosen inside each fold**"
-        return predicted.corrwith(items.rate).rename(names).to_dict()
-
-    return by_language(rows)
+    tables = held_out_predictions({language: data(language) for language in CODES})
+    return by_language(lambda language: tables[language].corrwith(data(language)[1].rate).to_dict())
 
 
 def new_nouns():

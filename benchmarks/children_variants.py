@@ -119,18 +119,41 @@ def fold(switches, accuracy, items, is_train):
     return predicted, deviance, fit.dispersion, np.sum(1 - np.square(shrinkage))
 
 
-def held_out_predictions(lexicon, items):
-    """One column for each variant, and `chosen`: in each fold, the variant of least quasi-AIC."""
+def folds_of(lexicon, items):
+    """Each variant's held-out predictions, and its quasi-AIC in each item's training fold.
+
+    Both have the shape (items, variants). Last comes its quasi-AIC on all the items.
+    """
     routes = cache(partial(routes_of, lexicon))
     variants = [
         (switches, accuracy_of(switches, routes("edit" in switches, "common" in switches), items))
         for switches in VARIANTS.values()
     ]
-    table = pd.DataFrame(np.nan, items.index, [*VARIANTS, "chosen"])
-    for lemma in items.lemma.unique():
-        is_train = (items.lemma != lemma).to_numpy()
+
+    def compare(is_train):
         fits = [fold(*variant, items, is_train) for variant in variants]
         predicted, deviance, dispersion, size = map(np.array, zip(*fits, strict=True))
-        best = np.argmin(deviance / dispersion.min() + 2 * size)
-        table.loc[~is_train] = np.vstack([predicted, predicted[best]]).T[~is_train]
-    return table
+        return predicted.T, deviance / dispersion.min() + 2 * size
+
+    predictions, criteria = np.zeros((2, len(items), len(variants)))
+    for lemma in items.lemma.unique():
+        is_train = (items.lemma != lemma).to_numpy()
+        predicted, criteria[~is_train] = compare(is_train)
+        predictions[~is_train] = predicted[~is_train]
+    return predictions, criteria, compare(np.full(len(items), True))[1]
+
+
+def held_out_predictions(languages):
+    """For each language's lexicon and items, a column for each variant and each way to choose."""
+    folds = {language: folds_of(*tables) for language, tables in languages.items()}
+    tables = {}
+    for language, (predictions, criteria, _) in folds.items():
+        elsewhere = sum(whole for other, (*_, whole) in folds.items() if other != language)
+        table = pd.DataFrame(predictions, columns=[f"{n}. {v}" for n, v in enumerate(VARIANTS, 1)])
+        for name, scores in {
+            "**Chosen inside each fold, for all three languages**": criteria + elsewhere,
+            "Chosen inside each fold, for its own language alone": criteria,
+        }.items():
+            table[name] = predictions[np.arange(len(table)), scores.argmin(axis=1)]
+        tables[language] = table
+    return tables
