@@ -1,0 +1,2 @@
+from .base import Reconstructor as Reconstructor
+from .model import SoundCorrespondences as SoundCorrespondences

@@ -1,0 +1,47 @@
+"""The outline of a protoform: its consonants and vowels, and its length beside the daughters'.
+
+A few hundred words are enough to learn these, and too few to learn trigrams of segments.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from wugsmith.data.cognates import Word
+from wugsmith.data.features import features
+from wugsmith.stochastic.proto.coding import EDGE
+
+OF_SHAPE = ("classes", "longer than all", "shorter than all", "off the median", "as long as one")
+
+
+class Shapes:
+    def __init__(self, protoforms: Sequence[Word]) -> None:
+        counts = np.full((5, 5, 5), 0.1)
+        for word in protoforms:
+            np.add.at(counts, _triples(np.array([[*map(_major_class, word), EDGE]])), 1)
+        self._logs = np.log(counts / counts.sum(2, keepdims=True))
+        self._logs[:, EDGE, EDGE] = 0  # Padding after the end of a word.
+
+    def describe(self, names: list[str], found: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+        """`found` has rows of positions in `names`, and `lengths` are those of the reflexes."""
+        classes = np.array(list(map(_major_class, names)))[found]
+        longer = (found != EDGE).sum(1, keepdims=True) - np.sort(lengths)
+        middle = longer[:, [len(lengths) // 2, (len(lengths) - 1) // 2]].mean(1)
+        outside = np.maximum(longer[:, -1], 0), np.maximum(-longer[:, 0], 0)
+        chances = self._logs[_triples(classes)].sum(1)
+        return np.column_stack([chances, *outside, abs(middle), (longer == 0).any(1)])
+
+
+@cache
+def _major_class(segment: str) -> int:
+    """EDGE, a vowel, another sonorant, an obstruent, or none of these, as a tone is."""
+    if not segment:
+        return EDGE
+    values = features(segment)
+    return 1 if values["syl"] > 0 else {1: 2, -1: 3, 0: 4}[values["son"]]
+
+
+def _triples(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    padded = np.hstack([np.full((len(rows), 2), EDGE), rows])
+    return padded[:, :-2], padded[:, 1:-1], rows
