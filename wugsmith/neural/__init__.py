@@ -1,0 +1,31 @@
+"""Encoder-decoders in JAX, for inflection and for protoforms. They need the extra `neural`."""
+
+import os
+from pathlib import Path
+
+import lazy_loader
+import pooch
+
+from wugsmith.errors import InputError
+
+
+class MissingExtraError(InputError, ImportError):
+    """A message on the command line, and an ImportError to scripts."""
+
+
+try:
+    import equinox  # noqa: F401
+    import jax
+    import optax  # noqa: F401
+except ModuleNotFoundError as error:
+    raise MissingExtraError(
+        f"neural models need {error.name}; install it with: pip install 'wugsmith[neural]'"
+    ) from None
+
+# Each shape of batch takes seconds to compile, so the machine code is kept between runs.
+if jax.config.jax_compilation_cache_dir is None:
+    _cache = Path(os.environ.get("WUGSMITH_CACHE") or pooch.os_cache("wugsmith"), "jax")
+    jax.config.update("jax_compilation_cache_dir", str(_cache))
+    jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.1)
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

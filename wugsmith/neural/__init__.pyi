@@ -1,0 +1,4 @@
+from .inflection import GruInflector as GruInflector
+from .inflection import TransformerInflector as TransformerInflector
+from .protoforms import GruReconstructor as GruReconstructor
+from .protoforms import TransformerReconstructor as TransformerReconstructor

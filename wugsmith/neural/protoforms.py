@@ -1,0 +1,60 @@
+"""Neural reconstruction: the daughters' forms in a row, each symbol marked with its language."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from wugsmith.data.archive import Archive
+from wugsmith.data.cognates import Reflexes, Word
+from wugsmith.neural.seq2seq import NeuralModel, Seq2Seq, Settings
+from wugsmith.neural.vocabulary import Source
+from wugsmith.stochastic.proto.base import Ranking, Reconstructor
+
+_WORDS = 10  # With many daughters, training shows about this many at a time.
+
+
+class NeuralReconstructor(NeuralModel, Reconstructor):
+    def fit(self, train: pd.DataFrame, dev: pd.DataFrame | None = None) -> Self:
+        """`dev` decides when to stop."""
+        self._remember(train)
+        held_sets, held_forms = ([], []) if dev is None else self.examples(dev)
+        pairs = self._sources(self.sets), self.protoforms
+        held_out = self._sources(held_sets), held_forms
+        settings = self.settings
+        if settings.word_dropout is None:
+            words = float(np.mean(list(map(len, self.sets))))
+            settings = replace(settings, word_dropout=max(0.15, 1 - _WORDS / words))
+        self.seq2seq = Seq2Seq.fit(settings, pairs, held_out, self.checkpoint)
+        return self
+
+    def rank(self, sets: Sequence[Reflexes], k: int) -> list[Ranking]:
+        return self.seq2seq.rank(self._sources(sets), k)
+
+    def score(self, sets: Sequence[Reflexes], protoforms: Sequence[Word]) -> np.ndarray:
+        return self.seq2seq.score(self._sources(sets), protoforms)
+
+    def to_archive(self) -> Archive:
+        state = self._memory()
+        return self.seq2seq.to_archive(self.kind, state)
+
+    @classmethod
+    def from_archive(cls, archive: Archive) -> Self:
+        model = cls()
+        model._restore(archive)
+        return model._recall(archive.state)
+
+    def _sources(self, sets: Sequence[Reflexes]) -> list[Source]:
+        return list(map(Source, sets))
+
+
+class GruReconstructor(NeuralReconstructor):
+    kind = "proto/gru"
+    defaults = Settings("gru", 96, 1, steps=2000, dropout=0.2)
+
+
+class TransformerReconstructor(NeuralReconstructor):
+    kind = "proto/transformer"
+    defaults = Settings("transformer", 64, 2, steps=2000, dropout=0.12)
