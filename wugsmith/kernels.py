@@ -1,17 +1,29 @@
 """How loops that numpy cannot express are compiled."""
 
+import os
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numba
 
+# Kernels release the GIL, so threads run them side by side.
+THREADS = min(os.cpu_count() or 1, 8)
+
 
 def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
     """Compile on first call, release the GIL, and keep the machine code on disk."""
-    compile_ = numba.njit(nogil=True, error_model="numpy", **options)
-    compiled = compile_(function)
-    try:
+    compiled = numba.njit(function, nogil=True, error_model="numpy", **options)
+    with suppress(RuntimeError):  # Neither the package nor the home folder is writable.
         compiled.enable_caching()
-    except RuntimeError:  # Neither the package nor the home folder is writable.
-        return compiled
     return compiled
+
+
+def inline(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A small function that other kernels call in their inner loops."""
+    return leaf(function, forceinline=True)
+
+
+def leaf(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
+    """A kernel that allocates nothing, and so can skip counting references to its arrays."""
+    return kernel(function, _nrt=False, **options)

@@ -6,17 +6,23 @@ Commands import what they need when they run, so that `--help` is instant.
 import io
 import sys
 import warnings
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from wugsmith.cli import data
+from wugsmith.cli import child, data, grammar, inflect, korean, proto
 from wugsmith.cli.common import group, note
 from wugsmith.errors import InputError
 from wugsmith.version import __version__
 
 app = group("Fit probabilistic finite-state grammars of words.")
 app.add_typer(data.app, name="data")
+app.add_typer(inflect.app, name="inflect")
+app.add_typer(grammar.app, name="grammar")
+app.add_typer(korean.app, name="korean")
+app.add_typer(child.app, name="child")
+app.add_typer(proto.app, name="proto")
 
 
 def _show_version(wanted: bool) -> None:
@@ -32,6 +38,22 @@ def _options(
     ] = False,
 ) -> None:
     pass
+
+
+@app.command()
+def demo(
+    out: Annotated[
+        Path | None, typer.Option(help="Keep the models, tables and plots here.")
+    ] = None,
+) -> None:
+    """Run the three main jobs on bundled samples, offline."""
+    from tempfile import TemporaryDirectory
+
+    from wugsmith.experiments.demo import run
+
+    note("The first run compiles some loops, which takes up to a minute.")
+    with TemporaryDirectory() as scratch:
+        run(out or Path(scratch))
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -1,10 +1,12 @@
 """`wugsmith data`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from wugsmith.cli.common import Json, group, print_table
+from wugsmith.cli.common import Encoding, Json, Seed, group, note, print_table
+from wugsmith.errors import InputError
 
 app = group("List and download public data, and split your own.")
 
@@ -28,3 +30,36 @@ def fetch(
     from wugsmith.data.catalogue import fetch_all
 
     print_table(fetch_all(name, language, split), as_json)
+
+
+@app.command()
+def sample(name: str) -> None:
+    """Print a small bundled table, such as spanish_verbs."""
+    from wugsmith.data import samples
+
+    print(samples.sample(name).read_text(encoding="utf-8"), end="")
+
+
+@app.command()
+def split(
+    file: Annotated[Path, typer.Argument(help="A UniMorph file.")],
+    out: Annotated[Path, typer.Option(help="The folder for train.tsv, dev.tsv and test.tsv.")],
+    dev: Annotated[float, typer.Option(help="The share of the lemmas.")] = 0.1,
+    test: Annotated[float, typer.Option(help="The share of the lemmas.")] = 0.1,
+    seed: Seed = 0,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Split a file so that no lemma is in two parts."""
+    from wugsmith.data.split import split_by_lemma
+    from wugsmith.data.unimorph import read_unimorph
+    from wugsmith.data.writing import write_tsv
+
+    paths = [out / f"{name}.tsv" for name in ("train", "dev", "test")]
+    if taken := [path for path in paths if path.exists()]:
+        raise InputError(f"{taken[0]}: this file exists; remove it, or name another folder")
+    parts = split_by_lemma(read_unimorph(file, encoding), dev, test, seed)
+    out.mkdir(parents=True, exist_ok=True)
+    for path, part in zip(paths, parts, strict=True):
+        if len(part):
+            write_tsv(part, path)
+            note(f"{path}: {len(part):,} rows")

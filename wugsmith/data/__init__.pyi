@@ -1,6 +1,14 @@
 from .catalogue import datasets as datasets
 from .catalogue import fetch as fetch
 from .catalogue import load as load
+from .cognate_files import read_cognates as read_cognates
+from .cognates import segment_ipa as segment_ipa
+from .samples import sample as sample
 from .segments import segment as segment
+from .split import split_by_lemma as split_by_lemma
 from .table import read_table as read_table
+from .tags import parse_tags as parse_tags
+from .unimorph import read_inputs as read_inputs
+from .unimorph import read_predictions as read_predictions
+from .unimorph import read_unimorph as read_unimorph
 from .writing import write_tsv as write_tsv

@@ -4,6 +4,7 @@ import io
 import json
 import zipfile
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -26,6 +27,29 @@ class Archive:
     state: dict[str, Any]
     arrays: dict[str, np.ndarray] = field(default_factory=dict)
     machines: dict[str, bytes] = field(default_factory=dict)
+    # Turns an inner archive into a model. `load` sets it, as only the registry knows every class.
+    builder: Callable[["Archive"], Any] | None = None
+
+    def add(self, name: str, inner: "Archive") -> None:
+        """Hold another model's contents."""
+        self.state[name] = {"class": inner.kind, "state": inner.state}
+        self.arrays.update({f"{name}/{key}": array for key, array in inner.arrays.items()})
+        self.machines.update({f"{name}/{key}": fst for key, fst in inner.machines.items()})
+
+    def part(self, name: str) -> "Archive":
+        """What `add` was given."""
+
+        def own(members: dict[str, Any]) -> dict[str, Any]:
+            inside = (key for key in members if key.startswith(f"{name}/"))
+            return {key.removeprefix(f"{name}/"): members[key] for key in inside}
+
+        kind, state = self.state[name]["class"], self.state[name]["state"]
+        return Archive(kind, state, own(self.arrays), own(self.machines), self.builder)
+
+    def build(self, name: str) -> Any:
+        """The model in a part, whatever its class."""
+        assert self.builder
+        return self.builder(self.part(name))
 
     def write(self, path: StrPath) -> None:
         header = {"wugsmith": __version__, "format": FORMAT, "class": self.kind}

@@ -1,2 +1,11 @@
+from . import children as children
+from . import protoforms as protoforms
 from .bootstrap import interval as interval
 from .bootstrap import paired_test as paired_test
+from .comparison import compare as compare
+from .comparison import cross_validate as cross_validate
+from .comparison import likelihood_ratio_test as likelihood_ratio_test
+from .comparison_plot import plot_comparison as plot_comparison
+from .forms import Scores as Scores
+from .forms import evaluate as evaluate
+from .forms import score as score

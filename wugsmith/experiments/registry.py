@@ -1,5 +1,6 @@
 """Every class of saved model, and `load`."""
 
+from dataclasses import replace
 from pkgutil import resolve_name
 from typing import Any
 
@@ -8,7 +9,22 @@ from wugsmith.data.table import StrPath
 from wugsmith.errors import InputError, quote
 
 # Names in model files never change. Each class has a `from_archive`, and loads only when used.
-MODELS: dict[str, str] = {}
+MODELS = {
+    "inflect/affix": "wugsmith.stochastic.inflection:AffixTransducer",
+    "inflect/edit": "wugsmith.stochastic.inflection:EditTransducer",
+    "inflect/reinflect": "wugsmith.stochastic.inflection:Reinflector",
+    "inflect/gru": "wugsmith.neural:GruInflector",
+    "inflect/transformer": "wugsmith.neural:TransformerInflector",
+    "inflect/ensemble": "wugsmith.experiments.ensembles:InflectionEnsemble",
+    "inflect/reinflect-ensemble": "wugsmith.experiments.ensembles:ReinflectionEnsemble",
+    "proto/correspondences": "wugsmith.stochastic.proto:SoundCorrespondences",
+    "proto/gru": "wugsmith.neural:GruReconstructor",
+    "proto/transformer": "wugsmith.neural:TransformerReconstructor",
+    "proto/ensemble": "wugsmith.experiments.ensembles:ProtoEnsemble",
+    "grammar/fit": "wugsmith.stochastic.grammar:Fit",
+    "korean/model": "wugsmith.stochastic.korean:KoreanModel",
+    "child/retrieval": "wugsmith.stochastic.child:NoisyRetrieval",
+}
 
 
 def load(path: StrPath, task: str | None = None) -> Any:
@@ -19,8 +35,29 @@ def load(path: StrPath, task: str | None = None) -> Any:
     made_for = archive.kind.partition("/")[0]
     if task not in (None, made_for):
         raise InputError(f"{path}: this model is for `wugsmith {made_for}`, not `wugsmith {task}`")
-    model_class = resolve_name(MODELS[archive.kind])
     try:
-        return model_class.from_archive(archive)
+        return _build(archive)
+    except ImportError:  # A member of an ensemble needs an extra, and the error says which.
+        raise
     except DAMAGE:
         raise damaged(path) from None
+
+
+def _build(archive: Archive) -> Any:
+    return resolve_name(MODELS[archive.kind]).from_archive(replace(archive, builder=_build))
+
+
+def inflector(name: str) -> Any:
+    """The class that `inflect fit --model` names."""
+    return _named("inflect", name, ("edit", "affix", "gru", "transformer"))
+
+
+def reconstructor(name: str) -> Any:
+    """The class that `proto fit --model` names."""
+    return _named("proto", name, ("correspondences", "gru", "transformer"))
+
+
+def _named(task: str, name: str, names: tuple[str, ...]) -> Any:
+    if name not in names:
+        raise InputError(f"{quote(name)} is not a model; choose from {', '.join(names)}")
+    return resolve_name(MODELS[f"{task}/{name}"])

@@ -5,7 +5,7 @@ labels. A one-character symbol's label is its code point, which makes them fit t
 users compile with `token_type="utf8"`. Longer symbols (tags, `t͡ʃ`) are numbered past Unicode.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import pynini
 
@@ -35,6 +35,11 @@ class Alphabet:
             machine.add_arc(state, pynini.Arc(label, label, one, machine.add_state()))
             state += 1
         return machine.set_final(state)
+
+    def rewriter(self, pairs: Mapping[str, str]) -> pynini.Fst:
+        """The log transducer that rewrites any sequence of the keys as that of their values."""
+        crosses = (pynini.cross(self.acceptor(a), self.acceptor(b)) for a, b in pairs.items())
+        return pynini.union(*crosses).closure().rmepsilon().arcsort("ilabel")
 
     def symbol_table(self) -> pynini.SymbolTable:
         """Names for OpenFst's tools, which split at white space and so cannot show it."""

@@ -1,0 +1,54 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import wugsmith as ws
+from wugsmith.data.sources import mark_sources
+
+
+def pairs(table, size, seed):
+    sources = table.rename(columns={"tags": "source_tags", "form": "source"})
+    joined = sources.merge(table, on="lemma").sample(size, random_state=seed)
+    return joined[["source_tags", "source", "tags", "form"]]
+
+
+@pytest.fixture(scope="module")
+def data(harmonic):
+    new = harmonic.lemma.isin(harmonic.lemma.unique()[:10])
+    return (
+        harmonic[~new].sample(500, random_state=0),
+        pairs(harmonic[~new], 700, 0),
+        pairs(harmonic[new], 60, 1),
+    )
+
+
+@pytest.mark.parametrize("tagged", [True, False])
+@pytest.mark.parametrize("with_lemmas", [True, False])
+def test_reinflection(data, tagged, with_lemmas, tmp_path):
+    lemmas, train, test = (
+        t if tagged else t.drop(columns="source_tags", errors="ignore") for t in data
+    )
+    model = ws.Reinflector().fit([lemmas, train] if with_lemmas else train)
+    listed = model.predict(test, k=3)
+    assert ws.eval.score(test, listed).accuracy > (0.9 if with_lemmas else 0.6)
+    assert (listed.groupby(level=0).probability.sum() <= 1 + 1e-5).all()
+    assert np.exp(model.log_probabilities(listed)) == pytest.approx(listed.probability, rel=1e-4)
+    model.save(tmp_path / "model.wug")
+    pd.testing.assert_frame_equal(ws.load(tmp_path / "model.wug").predict(test, k=3), listed)
+
+
+def test_any_inflector_will_do(data):
+    model = ws.Reinflector(ws.AffixTransducer).fit(data[:2], dev=data[2][:5])
+    assert ws.eval.score(data[2], model.predict(data[2])).accuracy > 0.8
+
+
+def test_inflected_sources_are_told_from_lemmas(data, harmonic):
+    untagged = data[1].drop(columns="source_tags").rename(columns={"source": "lemma"})
+    marked = mark_sources([data[0], untagged, harmonic[:300]])
+    assert ["source" in table for table in marked] == [False, True, False]
+
+
+@pytest.mark.parametrize("language", ["arabic", "german", "navajo", "turkish"])
+def test_the_shared_tasks_files_are_told_apart(real_data, language):
+    tables = [ws.data.load("sigmorphon2016", language, s) for s in ("train", "task3-train", "dev")]
+    assert ["source" in table for table in mark_sources(tables)] == [False, True, False]

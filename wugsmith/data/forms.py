@@ -1,0 +1,74 @@
+"""Tables of inflected forms in memory: what makes one valid, and what identifies a cell."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from unicodedata import normalize
+
+import pandas as pd
+
+from wugsmith import limits
+from wugsmith.data.spelling import RESERVED
+from wugsmith.data.tags import parse_tags
+from wugsmith.errors import InputError, quote
+
+# In reinflection, `source` takes the place of `lemma`, with `source_tags` if they are known.
+INPUTS = ("source_tags", "source", "lemma", "tags")
+
+Rows = pd.DataFrame | Iterable[Sequence[str]]
+
+
+def as_table(rows: Rows, columns: Sequence[str]) -> pd.DataFrame:
+    """A checked table from a DataFrame with these columns, or from tuples in their order."""
+    if isinstance(rows, str) or not isinstance(rows, Iterable):
+        raise InputError("expected a DataFrame or tuples; read a file with data.read_unimorph")
+    if not isinstance(rows, pd.DataFrame):
+        tuples = list(rows)
+        if any(isinstance(row, str) or len(row) != len(columns) for row in tuples):
+            raise InputError(f"each row must hold {', '.join(columns)}")
+        rows = pd.DataFrame(tuples, columns=list(columns))
+    if missing := [column for column in columns if column not in rows]:
+        raise InputError(f"the table has no column named {missing[0]!r}")
+    check_cells(rows, columns, lambda label, cause: InputError(f"row {label}: {cause}"))
+    return rows
+
+
+def check_cells(
+    table: pd.DataFrame, columns: Iterable[str], error: Callable[[Hashable, object], InputError]
+) -> None:
+    for column in columns:
+        cells = table[column].tolist()
+        for cell in dict.fromkeys(cells):
+            try:
+                check_cell(cell, column)
+            except InputError as cause:
+                raise error(table.index[cells.index(cell)], cause) from None
+
+
+def check_cell(cell: object, column: str) -> None:
+    if not isinstance(cell, str):
+        raise InputError(f"expected text under {column!r}, found {cell!r}")
+    if found := RESERVED.search(cell):
+        raise InputError(f"{quote(cell)} holds the character U+{ord(found[0]):04X}")
+    if column.endswith("tags"):
+        parse_tags(cell)
+    elif not cell.strip():
+        raise InputError(f"the {column} is empty")
+    elif len(cell) > limits.WORD_LENGTH and len(normalize("NFC", cell)) > limits.WORD_LENGTH:
+        raise InputError(
+            f"the {column} {quote(cell)} has {len(cell):,} characters, "
+            f"past the limit of {limits.WORD_LENGTH}"
+        )
+
+
+def comparable(cells: pd.Series) -> list[str]:
+    """A column with the differences that carry no meaning taken out."""
+    if str(cells.name).endswith("tags"):
+        return [parse_tags(cell).key for cell in cells.tolist()]
+    return [normalize("NFC", cell.strip()) for cell in cells.tolist()]
+
+
+def input_columns(table: pd.DataFrame) -> list[str]:
+    return [column for column in INPUTS if column in table]
+
+
+def word_column(table: pd.DataFrame) -> str:
+    return "source" if "source" in table else "lemma"

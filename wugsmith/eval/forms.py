@@ -1,0 +1,165 @@
+"""Scoring predicted forms against gold forms.
+
+The unit is the cell: a word with its tags. A cell that the gold table lists twice has two right
+forms. Predictions are matched by cell, never by row, and a missing one is wrong.
+"""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from rapidfuzz.distance import Levenshtein
+
+from wugsmith.data.forms import as_table, comparable, input_columns, word_column
+from wugsmith.errors import InputError, quote
+from wugsmith.eval import bootstrap
+from wugsmith.eval.signature import signature
+from wugsmith.protocol import Model
+
+_METRICS = ("accuracy", "levenshtein", "top_k_accuracy", "reciprocal_rank", "log_likelihood")
+_BINS = 10
+
+Key = tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """`cells` has a row for each gold cell, with its prediction and its value on each metric."""
+
+    cells: pd.DataFrame
+    k: int  # The length of the longest list of predictions.
+    extra: int  # Predicted cells that the gold table lacks.
+    signature: str
+
+    @property
+    def accuracy(self) -> float:
+        return float(self.cells.accuracy.mean())
+
+    @property
+    def missing(self) -> int:
+        return int(self.cells.missing.sum())
+
+    def summary(self) -> dict[str, float | str]:
+        """The mean of each metric that the predictions allow, and an interval for accuracy."""
+        means = self.cells[self._metrics()].mean().to_dict()
+        around = self.interval()
+        means |= {"accuracy_low": around.low, "accuracy_high": around.high}
+        if "probability" in self.cells:
+            bins = self.calibration()
+            gaps = (bins.probability - bins.accuracy).abs()
+            means["calibration_error"] = float(np.average(gaps, weights=bins.n))
+        counts = {"n": len(self.cells), "missing": self.missing, "extra": self.extra, "k": self.k}
+        return {**counts, **means, "signature": self.signature}
+
+    def interval(self, metric: str = "accuracy", seed: int = 0) -> bootstrap.Interval:
+        """A 95% bootstrap interval that resamples lemmas."""
+        return bootstrap.interval(self._column(metric), self._lemmas(), seed=seed)
+
+    def against(self, other: "Scores", metric: str = "accuracy") -> bootstrap.PairedTest:
+        """This system's lead over another on the same gold table, resampling lemmas."""
+        if _keys(self.cells) != _keys(other.cells):
+            raise InputError("a paired test needs scores on the same gold table")
+        return bootstrap.paired_test(self._column(metric), other._column(metric), self._lemmas())
+
+    def by(self, *columns: str) -> pd.DataFrame:
+        """Means by `tags`, `lemma`, `seen_lemma`, `seen_tags`, or several of these."""
+        keys = [self._column(column) for column in columns]
+        keys = [
+            k.groupby(comparable(k)).transform("first") if k.name == "tags" else k for k in keys
+        ]
+        groups = self.cells[self._metrics()].groupby(keys)
+        return groups.size().to_frame("n").join(groups.mean()).reset_index()
+
+    def calibration(self) -> pd.DataFrame:
+        """The first form's mean probability beside its accuracy, in ten equal bins."""
+        bins = np.minimum(self._column("probability") * _BINS, _BINS - 1).astype(int)
+        groups = self.cells[["probability", "accuracy"]].groupby(bins.to_numpy())
+        return groups.size().to_frame("n").join(groups.mean()).reset_index(drop=True)
+
+    def errors(self) -> pd.DataFrame:
+        wrong = self.cells[~self.cells.accuracy]
+        return wrong[[*input_columns(wrong), "form", "predicted"]]
+
+    def __repr__(self) -> str:
+        return pd.Series(self.summary()).to_string(float_format="{:.4f}".format)
+
+    def _metrics(self) -> list[str]:
+        return [metric for metric in _METRICS if metric in self.cells]
+
+    def _lemmas(self) -> list[str]:
+        return comparable(self.cells[word_column(self.cells)])
+
+    def _column(self, name: str) -> pd.Series:
+        if name not in self.cells:
+            advice = "; it needs the training data" * name.startswith("seen_")
+            raise InputError(f"these scores have no column {quote(name)}{advice}")
+        return self.cells[name]
+
+
+def score(gold: pd.DataFrame, predicted: pd.DataFrame, train: pd.DataFrame | None = None) -> Scores:
+    """Score one form for each cell, or ranked lists. `train` adds `seen_lemma` and `seen_tags`."""
+    gold = as_table(gold, [word_column(gold), "tags", "form"]).reset_index(drop=True)
+    if not len(gold):
+        raise InputError("there are no gold forms")
+    predicted = predicted.rename(columns={word_column(predicted): word_column(gold)})
+    if lacking := {*input_columns(gold), "form"}.difference(predicted):
+        raise InputError(f"the predictions have no column of {min(lacking)}")
+    if "rank" in predicted:
+        predicted = predicted.sort_values("rank", kind="stable")
+    right = _rows_of_forms(_keys(gold), gold)
+    lists = _rows_of_forms(_keys(predicted[input_columns(gold)]), predicted)
+    if "rank" not in predicted:
+        lists = {key: dict([next(iter(forms.items()))]) for key, forms in lists.items()}
+
+    cells = gold.iloc[[min(forms.values()) for forms in right.values()]]
+    cells = cells[[*input_columns(gold), "form"]].reset_index(drop=True)
+    guesses = [lists.get(key, {}) for key in right]
+    firsts = [next(iter(forms), "") for forms in guesses]
+    ranks = np.array(list(map(_rank, guesses, right.values())))
+    cells = cells.assign(predicted=firsts, missing=[not forms for forms in guesses])
+    cells["accuracy"] = ranks == 1
+    cells["levenshtein"] = [
+        min(Levenshtein.distance(first, form) for form in forms)
+        for first, forms in zip(firsts, right.values(), strict=True)
+    ]
+    k = max(map(len, guesses))
+    if k > 1:
+        cells = cells.assign(top_k_accuracy=np.isfinite(ranks), reciprocal_rank=1 / ranks)
+    if "probability" in predicted:
+        rows = [next(iter(forms.values()), -1) for forms in guesses]
+        cells["probability"] = np.r_[predicted.probability, 0.0][rows]
+    if train is not None:
+        for name, column in (("seen_lemma", word_column), ("seen_tags", lambda _: "tags")):
+            seen = set(comparable(train[column(train)]))
+            cells[name] = [value in seen for value in comparable(cells[column(cells)])]
+    normal = pd.DataFrame([(*key, form) for key, forms in right.items() for form in forms])
+    return Scores(cells, k, len(lists.keys() - right.keys()), signature(normal, norm="NFC"))
+
+
+def evaluate(
+    model: Model, gold: pd.DataFrame, k: int = 10, train: pd.DataFrame | None = None
+) -> Scores:
+    """Score a model's top k, and add the log probability that it gives each cell's right forms."""
+    scores = score(gold, model.predict(gold, k), train)
+    logs = model.log_probabilities(gold)
+    rows = _rows_of_forms(_keys(gold), gold).values()
+    scores.cells["log_likelihood"] = [np.logaddexp.reduce(logs[list(r.values())]) for r in rows]
+    return scores
+
+
+def _keys(table: pd.DataFrame) -> list[Key]:
+    return list(zip(*(comparable(table[column]) for column in input_columns(table)), strict=True))
+
+
+def _rows_of_forms(keys: list[Key], table: pd.DataFrame) -> dict[Key, dict[str, int]]:
+    """Each cell's distinct forms, in order, with the first row that has each."""
+    cells: dict[Key, dict[str, int]] = defaultdict(dict)
+    for row, (key, form) in enumerate(zip(keys, comparable(table.form.fillna("")), strict=True)):
+        cells[key].setdefault(form, row)
+    return dict(cells)
+
+
+def _rank(guesses: dict[str, int], right: dict[str, int]) -> float:
+    return next((rank for rank, form in enumerate(guesses, 1) if form in right), math.inf)

@@ -1,0 +1,24 @@
+"""From a model's name and some tables to a fitted model of inflection or reinflection."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from wugsmith.data.sources import mark_sources
+from wugsmith.experiments.registry import inflector
+from wugsmith.stochastic import inflection
+
+
+def fit_inflection(
+    tables: Sequence[pd.DataFrame],
+    model: str = "edit",
+    dev: pd.DataFrame | None = None,
+    transfer: pd.DataFrame | None = None,
+    seed: int = 0,
+) -> Any:
+    """A `Reinflector` if any table starts from inflected forms, and else the model itself."""
+    tables = mark_sources(tables)
+    if any("source" in table for table in tables):
+        return inflection.Reinflector(inflector(model), seed).fit(tables, dev, transfer)
+    return inflector(model)(seed=seed).fit(pd.concat(tables, ignore_index=True), dev, transfer)

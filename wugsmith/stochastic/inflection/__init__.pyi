@@ -1,0 +1,3 @@
+from .affix import AffixTransducer as AffixTransducer
+from .edit.model import EditTransducer as EditTransducer
+from .reinflection import Reinflector as Reinflector

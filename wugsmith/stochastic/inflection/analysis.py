@@ -1,0 +1,127 @@
+"""Running a model backwards: from a form to its lemma and tags, by Bayes' rule.
+
+P(lemma, tags | form) is proportional to P(form | lemma, tags) P(lemma) P(tags). The sum that
+normalises it runs over a shortlist of cells, which holds all but the far-fetched ones.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from wugsmith import limits
+from wugsmith.data.forms import check_cell
+from wugsmith.data.spelling import compose
+from wugsmith.data.tags import parse_tags
+from wugsmith.stochastic.inflection.base import Cell, Inflector, Row, letters_of, word_class
+from wugsmith.stochastic.inflection.lemmas import LemmaPrior, Lemmatiser
+
+_LEMMAS, _BUNDLES = 4, 24  # The size of a shortlist, when up to ten analyses are wanted.
+_BATCH = 500
+
+
+class Analyser:
+    def __init__(self, rows: Sequence[Row]) -> None:
+        self.rows = rows
+        self.counts = Counter(parse_tags(tags) for _, tags, _ in rows)
+        self.attested: dict[str, list[Cell]] = defaultdict(list)
+        lemmas = defaultdict(list)
+        for lemma, tags, form in rows:
+            self.attested[form].append(Cell(lemma, parse_tags(tags)))
+            lemmas[word_class(parse_tags(tags))].append(lemma)
+        self.priors = {part: LemmaPrior(of_part) for part, of_part in lemmas.items()}
+
+    def analyze(self, model: Inflector, forms: list[str], k: int) -> pd.DataFrame:
+        limits.check_candidates(k)
+        for form in forms:
+            check_cell(form, "form")
+        words = letters_of(forms)
+        distinct, best = list(dict.fromkeys(words)), {}
+        for start in range(0, len(distinct), _BATCH):
+            batch = distinct[start : start + _BATCH]
+            best.update(zip(batch, self._posteriors(model, batch, k), strict=True))
+        spelling, names = model.spelling.following(forms), model.bundles()
+        rows = [
+            (
+                number,
+                form,
+                rank,
+                spelling.write(compose(cell.word)),
+                names[cell.bundle],
+                probability,
+            )
+            for number, (form, word) in enumerate(zip(forms, words, strict=True))
+            for rank, (cell, probability) in enumerate(best[word], 1)
+        ]
+        table = pd.DataFrame(rows, columns=["row", "form", "rank", "lemma", "tags", "probability"])
+        return table.set_index("row").rename_axis(None)
+
+    def guess_cells(self, forms: Sequence[str], k: int) -> list[list[Cell]]:
+        """A lemmatiser's guesses, with the bundles whose forms look most like this one."""
+        bundles, scale = list(self.counts), max(1, math.sqrt(k / 10))
+        likeness = (_grams(forms, self._vocabulary) @ self._profiles).toarray()
+        nearest = np.argsort(-likeness, axis=1, kind="stable")[:, : int(_BUNDLES * scale)]
+        lemmas = self._lemmatiser.guess(forms, [None] * len(forms), int(_LEMMAS * scale))
+        return [
+            [Cell(lemma, bundles[n]) for lemma in of_form for n in numbers]
+            for of_form, numbers in zip(lemmas, nearest.tolist(), strict=True)
+        ]
+
+    def _posteriors(
+        self, model: Inflector, forms: list[str], k: int
+    ) -> list[list[tuple[Cell, float]]]:
+        shortlists = [
+            list(dict.fromkeys([*self.attested.get(form, []), *guesses]))
+            for form, guesses in zip(forms, model.guess_cells(forms, k), strict=True)
+        ]
+        sizes = list(map(len, shortlists))
+        cells = [cell for shortlist in shortlists for cell in shortlist]
+        if not cells:
+            return [[] for _ in forms]
+        logs = model.score(cells, np.repeat(np.array(forms, object), sizes).tolist())
+        logs += [self._log_prior(cell) for cell in cells]
+        analyses = []
+        for shortlist, joint in zip(shortlists, np.split(logs, np.cumsum(sizes)), strict=False):
+            best = [n for n in np.argsort(-joint, kind="stable")[:k] if joint[n] > -math.inf]
+            total = np.logaddexp.reduce(joint)
+            analyses.append([(shortlist[n], math.exp(joint[n] - total)) for n in best])
+        return analyses
+
+    def _log_prior(self, cell: Cell) -> float:
+        return math.log(self.counts[cell.bundle]) + self.priors[word_class(cell.bundle)](cell.word)
+
+    @cached_property
+    def _lemmatiser(self) -> Lemmatiser:
+        return Lemmatiser.fit(self.rows, tagged=False)
+
+    @cached_property
+    def _vocabulary(self) -> dict[str, int]:
+        grams = dict.fromkeys(gram for _, _, form in self.rows for gram in _grams_of(form))
+        return {gram: number for number, gram in enumerate(grams)}
+
+    @cached_property
+    def _profiles(self) -> sparse.csr_array:
+        """(n-gram, bundle): the share of the bundle's forms that have it, more if few others do."""
+        numbers = {bundle: number for number, bundle in enumerate(self.counts)}
+        bundles = np.array([numbers[parse_tags(tags)] for _, tags, _ in self.rows])
+        shares = 1 / (np.bincount(bundles)[bundles] + 1)
+        members = sparse.csr_array((shares, (np.arange(len(bundles)), bundles)))
+        profiles = _grams([form for _, _, form in self.rows], self._vocabulary).T @ members
+        rarity = np.log((len(numbers) + 1) / profiles.sum(axis=1))
+        return sparse.csr_array(profiles * rarity[:, None])
+
+
+def _grams_of(form: str) -> list[str]:
+    edged = f"\n{form}\n"
+    spans = ((start, start + size) for size in (2, 3, 4) for start in range(len(edged) - size + 1))
+    return list(dict.fromkeys(edged[start:end] for start, end in spans))
+
+
+def _grams(forms: Sequence[str], vocabulary: dict[str, int]) -> sparse.csr_array:
+    found = [[vocabulary[g] for g in _grams_of(form) if g in vocabulary] for form in forms]
+    columns, starts = [n for row in found for n in row], np.cumsum([0, *map(len, found)])
+    return sparse.csr_array((np.ones(len(columns)), columns, starts), (len(forms), len(vocabulary)))

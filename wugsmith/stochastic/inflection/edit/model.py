@@ -1,0 +1,135 @@
+"""The edit transducer, as users meet it."""
+
+import copy
+import dataclasses
+import math
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+
+from wugsmith.data.archive import Archive
+from wugsmith.data.forms import Rows, as_table
+from wugsmith.data.tags import parse_tags
+from wugsmith.stochastic.inflection import sounds
+from wugsmith.stochastic.inflection.base import (
+    COLUMNS,
+    Cell,
+    Inflector,
+    Ranking,
+    Row,
+    decomposed_rows,
+    ranked,
+)
+from wugsmith.stochastic.inflection.edit import augment, fitting, storage
+from wugsmith.stochastic.inflection.edit.augment import Example
+from wugsmith.stochastic.inflection.edit.memory import Memory
+from wugsmith.stochastic.inflection.edit.transducer import Transducer
+
+_THIN = 2000  # With more rows than this, invented stems do not help.
+_COPIES = 2  # Of each row, with invented stems.
+_HOPELESS = math.log(1e-3)  # In choosing, any less likely form counts as this.
+_JUDGED = 1000  # The most development rows that a choice is made on.
+
+
+class EditTransducer(Inflector):
+    """Builds a form by copying, deleting and inserting letters, from each end of the lemma.
+
+    After `fit`, `extras` says which of `"transfer"` and `"synthetic"` rows it learnt from.
+    """
+
+    kind = "inflect/edit"
+
+    def fit(self, train: Rows, dev: Rows | None = None, transfer: Rows | None = None) -> Self:
+        """`transfer` holds rows of a related language, and `dev` decides whether they help.
+
+        Without `dev`, a quarter of `train` decides that. `dev` is never learnt from.
+        """
+        self._remember(train)
+        own, held_out, theirs = _examples(self.rows), _read(dev), _read(transfer)
+        if held_out:
+            self.extras, self._transducer = self._choose(own, held_out, theirs)
+            return self
+        self.extras = []
+        if theirs and len(own) >= 4:
+            order = np.random.default_rng(self.seed).permutation(len(own))
+            quarter, rest = ([own[n] for n in part] for part in np.split(order, [len(own) // 4]))
+            self.extras, _ = self._choose(rest, quarter, theirs)
+        self._transducer = self._fit(own, theirs, self.extras)
+        return self
+
+    def knowing(self, known: Rows) -> Self:
+        """A copy that also builds on these forms, such as the filled cells of a new paradigm."""
+        self._check_fitted()
+        model = copy.copy(self)
+        model.__dict__.pop("_analyser", None)
+        model.rows = self.rows + decomposed_rows(as_table(known, COLUMNS))
+        examples, letters = _examples(model.rows), self._transducer.encoding.letters
+        cells, forms = zip(*examples, strict=True)
+        memory = Memory(cells, forms, fitting.align_examples(examples, letters.vowels), letters)
+        model._transducer = dataclasses.replace(self._transducer, memory=memory)
+        return model
+
+    def rank(self, cells: Sequence[Cell], k: int) -> list[Ranking]:
+        lists = zip(cells, self._transducer.distributions(cells, k), strict=True)
+        return [ranked(logs, k) or [(cell.word, -math.inf)] for cell, logs in lists]
+
+    def shortlists(self, cells: Sequence[Cell]) -> list[dict[str, float]]:
+        """The few forms that the search for the best one meets, with their log probabilities."""
+        return self._transducer.distributions(cells, 1)
+
+    def score(self, cells: Sequence[Cell], forms: Sequence[str]) -> np.ndarray:
+        return _score(self._transducer, cells, forms)
+
+    def to_archive(self) -> Archive:
+        memory = self._memory()
+        state, arrays = storage.to_parts(self._transducer)
+        return Archive(
+            self.kind, memory | state | {"seed": self.seed, "extras": self.extras}, arrays
+        )
+
+    @classmethod
+    def from_archive(cls, archive: Archive) -> Self:
+        model = cls(archive.state["seed"])._recall(archive.state)
+        cells, forms = zip(*_examples(model.rows), strict=True)
+        model._transducer = storage.from_parts(archive.state, archive.arrays, cells, forms)
+        model.extras = archive.state["extras"]
+        return model
+
+    def _choose(
+        self, own: list[Example], held_out: list[Example], theirs: list[Example]
+    ) -> tuple[list[str], Transducer]:
+        """Try each kind of extra rows in turn, and keep it if held-out forms get likelier."""
+        cells, forms = zip(*held_out[:: math.ceil(len(held_out) / _JUDGED)], strict=True)
+
+        def merit(transducer: Transducer) -> float:
+            return np.logaddexp(_score(transducer, cells, forms), _HOPELESS).mean()
+
+        kept: list[str] = []
+        best = self._fit(own, theirs, kept)
+        for extra in ["transfer"] * bool(theirs) + ["synthetic"] * (len(own) <= _THIN):
+            other = self._fit(own, theirs, [*kept, extra])
+            if merit(other) > merit(best):
+                kept, best = [*kept, extra], other
+        return kept, best
+
+    def _fit(self, own: list[Example], theirs: list[Example], extras: list[str]) -> Transducer:
+        more = augment.borrow(own, theirs, self.seed) if "transfer" in extras else []
+        if "synthetic" in extras:
+            vowels = sounds.find_vowels(form for _, form in own)
+            copied = fitting.align_examples(own, vowels)
+            more += augment.invent_stems(own, copied, vowels, _COPIES, self.seed)
+        return fitting.fit(own, more, self.seed)
+
+
+def _score(transducer: Transducer, cells: Sequence[Cell], forms: Sequence[str]) -> np.ndarray:
+    lists = zip(forms, transducer.distributions(cells, 1, forms), strict=True)
+    return np.array([logs.get(form, -math.inf) for form, logs in lists])
+
+
+def _examples(rows: Sequence[Row]) -> list[Example]:
+    return [(Cell(lemma, parse_tags(tags)), form) for lemma, tags, form in rows]
+
+
+def _read(rows: Rows | None) -> list[Example]:
+    return [] if rows is None else _examples(decomposed_rows(as_table(rows, COLUMNS)))

@@ -1,0 +1,117 @@
+"""Which lemma a form belongs to, and how likely a lemma is before any form is seen."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Self
+
+import numpy as np
+from rapidfuzz import process
+from rapidfuzz.distance import Indel
+
+from wugsmith.data.spelling import compose
+from wugsmith.data.tags import Bundle, parse_tags
+from wugsmith.stochastic.inflection.base import Cell, Row, ranked
+from wugsmith.stochastic.inflection.edit.model import EditTransducer
+
+_UNTAGGED = parse_tags("?")
+_ORDER = 4
+_BATCH = 500
+_FAVOUR, _LIKE, _UNLIKE = 10, 0.3, 0.15
+
+
+class LemmaPrior:
+    """A lemma's share of the training rows, mixed with a letter model for new lemmas."""
+
+    def __init__(self, lemmas: Sequence[str]) -> None:
+        self.counts, self.total = Counter(lemmas), len(lemmas)
+        # Good-Turing would do, but word lists are sampled by lemma, and text is not.
+        self.novelty = min(0.9, max(0.1, list(self.counts.values()).count(1) / len(lemmas)))
+        self.following: dict[str, Counter[str]] = defaultdict(Counter)
+        for lemma in self.counts:
+            padded = "\n" * (_ORDER - 1) + lemma + "\n"
+            for end in range(_ORDER - 1, len(padded)):
+                for size in range(_ORDER):
+                    self.following[padded[end - size : end]][padded[end]] += 1
+        self.totals = {context: letters.total() for context, letters in self.following.items()}
+        self.logs: dict[str, float] = {}
+
+    def __call__(self, lemma: str) -> float:
+        """The log probability."""
+        if lemma not in self.logs:
+            new = math.log(self.novelty) + self._spelling(lemma)
+            known = (1 - self.novelty) * self.counts[lemma] / self.total
+            self.logs[lemma] = math.log(known + math.exp(new)) if known else new
+        return self.logs[lemma]
+
+    def _spelling(self, lemma: str) -> float:
+        """By Witten-Bell smoothing."""
+        padded, log = "\n" * (_ORDER - 1) + lemma + "\n", 0.0
+        for end in range(_ORDER - 1, len(padded)):
+            estimate = 1 / (len(self.following[""]) + 1)
+            for size in range(_ORDER):
+                context = padded[end - size : end]
+                if letters := self.following.get(context):
+                    estimate = letters[padded[end]] + len(letters) * estimate
+                    estimate /= self.totals[context] + len(letters)
+            log += math.log(estimate)
+        return log
+
+
+class Lemmatiser:
+    """An edit transducer from forms to lemmas, which prefers the lemmas that it knows."""
+
+    def __init__(self, model: EditTransducer) -> None:
+        self.model = model
+        self.lemmas = {form: lemma for form, _, lemma in model.rows}
+        counts = Counter(self.lemmas.values())
+        self.known = set(counts)
+        self.tagged = any(tags != _UNTAGGED.key for _, tags, _ in model.rows)
+        novelty = (list(counts.values()).count(1) + 1) / (len(self.lemmas) + 2)
+        self.favour = 1 + _FAVOUR * (1 - novelty) / novelty
+
+    @classmethod
+    def fit(cls, rows: Sequence[Row], tagged: bool, seed: int = 0) -> Self:
+        """It always learns to do without tags. If `tagged`, it also learns to use them."""
+        train = [
+            (form, tags if tagged and n % 4 else _UNTAGGED.key, lemma)
+            for n, (lemma, tags, form) in enumerate(rows)
+        ]
+        train += [(lemma, _UNTAGGED.key, lemma) for lemma, _, _ in rows[::20]]
+        spelt = [
+            (compose(form), tags, compose(lemma)) for form, tags, lemma in dict.fromkeys(train)
+        ]
+        return cls(EditTransducer(seed).fit(spelt))
+
+    def guess(
+        self, forms: Sequence[str], bundles: Sequence[Bundle | None], k: int = 4
+    ) -> list[dict[str, float]]:
+        """Each form's likeliest lemmas, best first, with probabilities that sum to 1."""
+        cells = [
+            Cell(form, bundle if bundle and self.tagged else _UNTAGGED)
+            for form, bundle in zip(forms, bundles, strict=True)
+        ]
+        distinct, guesses = list(dict.fromkeys(cells)), {}
+        lists = self.model.shortlists(distinct)
+        for cell, logs, similar in zip(
+            distinct, lists, self._similar([c.word for c in distinct]), strict=True
+        ):
+            odds = {lemma: math.exp(log) for lemma, log in logs.items()}
+            for lemma, distance in similar.items():
+                odds[lemma] = odds.get(lemma, 0) + _LIKE * _UNLIKE**distance
+            odds = {
+                lemma: p * self.favour ** (lemma in self.known) + 1e-300
+                for lemma, p in odds.items()
+            }
+            best = ranked(odds, k)
+            guesses[cell] = {lemma: p / sum(p for _, p in best) for lemma, p in best}
+        return [guesses[cell] for cell in cells]
+
+    def _similar(self, forms: Sequence[str]) -> Iterator[dict[str, int]]:
+        """The lemmas of the known forms that are nearest to each form, and how near."""
+        known, lemmas = list(self.lemmas), list(self.lemmas.values())
+        for start in range(0, len(forms), _BATCH):
+            batch = forms[start : start + _BATCH]
+            for distances in process.cdist(batch, known, scorer=Indel.distance, dtype=np.uint16):
+                least = int(distances.min())
+                yield {lemmas[n]: least for n in np.flatnonzero(distances == least)[:3].tolist()}
