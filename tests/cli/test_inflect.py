@@ -44,7 +44,8 @@ def test_a_submission_has_the_training_files_order(run, write, tmp_path):
 
 
 def test_reinflection_files_are_taken_as_they_are(run, files, write):
-    rows = "V;IND;PRS;1;SG\thablo\tV;IND;PRS;2;SG\thablas\nV;IND;PRS;1;SG\tcomo\tV;IND;PRS;3;PL\tcomen\n"
+    rows = "V;IND;PRS;1;SG\thablo\tV;IND;PRS;2;SG\thablas\n"
+    rows += "V;IND;PRS;1;SG\tcomo\tV;IND;PRS;3;PL\tcomen\n"
     pairs = write(rows, "pairs.tsv")
     assert run("inflect", "fit", pairs, ws.data.sample("spanish_verbs"), "-o", "m").status == 0
     assert run("inflect", "predict", "m", pairs).out == rows

@@ -21,9 +21,6 @@ from wugsmith.errors import InputError
 app = group("Learn inflection from UniMorph files, and list the likeliest forms.")
 
 Model = Annotated[Path, typer.Argument(help="From `inflect fit`.")]
-Known = Annotated[
-    Path | None, typer.Option(help="More forms of these lemmas, to build on without a new fit.")
-]
 
 
 @app.command()
@@ -53,7 +50,6 @@ def predict(
     cells: Annotated[Path, typer.Argument(metavar="INPUT", help="Lemmas and tags.")],
     k: Annotated[int | None, typer.Option("-k", help="List the k likeliest forms.")] = None,
     rescale: Annotated[bool, typer.Option("--rescale", help="Make each list sum to 1.")] = False,
-    known: Known = None,
     as_json: Json = False,
     encoding: Encoding = "utf-8",
 ) -> None:
@@ -61,7 +57,7 @@ def predict(
     from wugsmith.data.unimorph import read_inputs
 
     inputs = read_inputs(cells, encoding)
-    fitted = _load(model, known, encoding)
+    fitted = _load(model)
     if k is None and not as_json:
         print_table(fitted.submission(inputs), header=False)
     else:
@@ -74,13 +70,10 @@ def paradigm(
     lemma: str,
     pos: Annotated[str | None, typer.Option(help="A part of speech, such as V.")] = None,
     k: Annotated[int, typer.Option("-k", help="Forms for each cell.")] = 1,
-    known: Known = None,
     as_json: Json = False,
-    encoding: Encoding = "utf-8",
 ) -> None:
     """Inflect one lemma for every tag bundle of its part of speech."""
-    fitted = _load(model, known, encoding)
-    print_table(_ability(fitted, "paradigm")(lemma, pos, k), as_json)
+    print_table(_ability(_load(model), "paradigm")(lemma, pos, k), as_json)
 
 
 @app.command()
@@ -150,16 +143,14 @@ def export(
     _ability(_load(model), "export")(output, tags)
 
 
-def _load(path: Path, known: Path | None = None, encoding: str = "utf-8") -> Any:
-    from wugsmith.data.unimorph import read_unimorph
+def _load(path: Path) -> Any:
     from wugsmith.experiments.registry import load
 
-    model = load(path, "inflect")
-    return _ability(model, "knowing")(read_unimorph(known, encoding)) if known else model
+    return load(path, "inflect")
 
 
 def _ability(model: Any, name: str) -> Any:
     if not hasattr(model, name):
-        needs = {"rules": "--model affix", "export": "--model affix", "knowing": "--model edit"}
+        needs = {"rules": "--model affix", "export": "--model affix"}
         raise InputError(f"this needs a model fitted with {needs.get(name, 'lemmas alone')}")
     return getattr(model, name)

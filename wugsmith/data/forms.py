@@ -1,6 +1,7 @@
 """Tables of inflected forms in memory: what makes one valid, and what identifies a cell."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import TypeAlias
 from unicodedata import normalize
 
 import pandas as pd
@@ -13,7 +14,7 @@ from wugsmith.errors import InputError, quote
 # In reinflection, `source` takes the place of `lemma`, with `source_tags` if they are known.
 INPUTS = ("source_tags", "source", "lemma", "tags")
 
-Rows = pd.DataFrame | Iterable[Sequence[str]]
+Rows: TypeAlias = pd.DataFrame | Iterable[Sequence[str]]
 
 
 def as_table(rows: Rows, columns: Sequence[str]) -> pd.DataFrame:

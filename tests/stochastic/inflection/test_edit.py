@@ -86,16 +86,11 @@ def test_known_forms_of_a_lemma_are_used(classes):
     assert ws.eval.evaluate(ws.EditTransducer().fit(table[~wanted]), table[wanted]).accuracy > 0.9
 
 
-def test_a_partial_paradigm_is_filled_in_without_a_new_fit(classes):
+def test_a_partial_paradigm_is_filled_in(classes):
     table, asked = classes
-    model, new = (
-        ws.EditTransducer().fit(table[~table.lemma.isin(asked)]),
-        table[table.lemma.isin(asked)],
-    )
-    known, wanted = new[new.tags == "N;ACC"], new[new.tags != "N;ACC"]
-    assert ws.eval.evaluate(model.knowing(known), wanted).accuracy > 0.9
-    assert ws.eval.evaluate(model, wanted).accuracy < 0.75
-    assert model.knowing([("qж", "N;ACC", "zzя")]).paradigm("qж").form[0] == "zzя"
+    model = ws.EditTransducer().fit(table[~table.lemma.isin(asked) | (table.tags == "N;ACC")])
+    filled = pd.concat(map(model.paradigm, asked))
+    assert ws.eval.score(table[table.lemma.isin(asked)], filled).accuracy > 0.85  # Chance: 0.67.
 
 
 def test_transfer_is_kept_only_if_it_helps(harmonic):

@@ -21,6 +21,7 @@ from wugsmith.fst.alphabet import Alphabet
 from wugsmith.fst.lattice import best_strings, log_total
 from wugsmith.stochastic.inflection.affix_rules import learn_rules, symbol
 from wugsmith.stochastic.inflection.base import Cell, Inflector, Ranking
+from wugsmith.stochastic.inflection.sounds import is_accent
 
 _UNCHANGED = "[]"  # The last resort: a bundle whose only rule changes nothing.
 _NEIGHBOURS, _FEATURE_COST = 3, 3.0  # For backing off; the cost is in nats.
@@ -73,7 +74,8 @@ class AffixTransducer(Inflector):
 
         def show(letters: Iterable[str], side: str) -> str:
             text = "".join(letters)[:: -1 if side == "suffix" else 1]
-            return self.spelling.write(compose(text.replace(ANY, "?").replace(WHOLE, "#")))
+            text = text.replace(ANY, "?").replace(WHOLE, "#")
+            return self.spelling.write(compose("◌" * is_accent(text[:1]) + text))
 
         rows = []
         for side, rules in self._rules.items():
@@ -142,6 +144,8 @@ class AffixTransducer(Inflector):
         best = [
             (self._spell(path, cell.word), weight) for path, weight in best_strings(lattice, k + 2)
         ]
+        # OpenFst's weights have seven digits, and a list must not sum to more than 1.
+        total = max(total, np.logaddexp.reduce([weight for _, weight in best]))
         ranking = [(form, min(weight - total, 0)) for form, weight in best if is_word(form)]
         return ranking[:k] or [(cell.word, -math.inf)]
 

@@ -40,7 +40,8 @@ class Analyser:
         for form in forms:
             check_cell(form, "form")
         words = letters_of(forms)
-        distinct, best = list(dict.fromkeys(words)), {}
+        distinct = list(dict.fromkeys(words))
+        best: dict[str, list[tuple[Cell, float]]] = {}
         for start in range(0, len(distinct), _BATCH):
             batch = distinct[start : start + _BATCH]
             best.update(zip(batch, self._posteriors(model, batch, k), strict=True))

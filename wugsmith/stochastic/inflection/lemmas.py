@@ -8,16 +8,18 @@ from typing import Self
 import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import Indel
+from scipy.special import softmax
 
 from wugsmith.data.spelling import compose
 from wugsmith.data.tags import Bundle, parse_tags
+from wugsmith.kernels import THREADS
 from wugsmith.stochastic.inflection.base import Cell, Row, ranked
 from wugsmith.stochastic.inflection.edit.model import EditTransducer
 
 _UNTAGGED = parse_tags("?")
 _ORDER = 4
 _BATCH = 500
-_FAVOUR, _LIKE, _UNLIKE = 10, 0.3, 0.15
+_FAVOUR = 30  # For a known lemma, when half of all forms have one.
 
 
 class LemmaPrior:
@@ -68,7 +70,7 @@ class Lemmatiser:
         self.known = set(counts)
         self.tagged = any(tags != _UNTAGGED.key for _, tags, _ in model.rows)
         novelty = (list(counts.values()).count(1) + 1) / (len(self.lemmas) + 2)
-        self.favour = 1 + _FAVOUR * (1 - novelty) / novelty
+        self.favour = math.log1p(_FAVOUR * (1 - novelty) / max(novelty, 0.02))
 
     @classmethod
     def fit(cls, rows: Sequence[Row], tagged: bool, seed: int = 0) -> Self:
@@ -91,27 +93,30 @@ class Lemmatiser:
             Cell(form, bundle if bundle and self.tagged else _UNTAGGED)
             for form, bundle in zip(forms, bundles, strict=True)
         ]
-        distinct, guesses = list(dict.fromkeys(cells)), {}
-        lists = self.model.shortlists(distinct)
-        for cell, logs, similar in zip(
-            distinct, lists, self._similar([c.word for c in distinct]), strict=True
-        ):
-            odds = {lemma: math.exp(log) for lemma, log in logs.items()}
-            for lemma, distance in similar.items():
-                odds[lemma] = odds.get(lemma, 0) + _LIKE * _UNLIKE**distance
-            odds = {
-                lemma: p * self.favour ** (lemma in self.known) + 1e-300
-                for lemma, p in odds.items()
-            }
-            best = ranked(odds, k)
-            guesses[cell] = {lemma: p / sum(p for _, p in best) for lemma, p in best}
+        distinct = list(dict.fromkeys(cells))
+        lists = dict(zip(distinct, self.model.shortlists(distinct), strict=True))
+        similar = zip(distinct, self._similar([cell.word for cell in distinct]), strict=True)
+        more = [(cell, lemma) for cell, lemmas in similar for lemma in lemmas - lists[cell].keys()]
+        if more:
+            for (cell, lemma), log in zip(
+                more, self.model.score(*zip(*more, strict=True)), strict=True
+            ):
+                lists[cell][lemma] = log
+        guesses = {cell: self._posterior(logs or {cell.word: 0}, k) for cell, logs in lists.items()}
         return [guesses[cell] for cell in cells]
 
-    def _similar(self, forms: Sequence[str]) -> Iterator[dict[str, int]]:
-        """The lemmas of the known forms that are nearest to each form, and how near."""
+    def _posterior(self, logs: dict[str, float], k: int) -> dict[str, float]:
+        favoured = {w: max(log, -99) + self.favour * (w in self.known) for w, log in logs.items()}
+        lemmas, best = zip(*ranked(favoured, k), strict=True)
+        return dict(zip(lemmas, softmax(best).tolist(), strict=True))
+
+    def _similar(self, forms: Sequence[str]) -> Iterator[set[str]]:
+        """The lemmas of the known forms that are nearest to each form."""
         known, lemmas = list(self.lemmas), list(self.lemmas.values())
         for start in range(0, len(forms), _BATCH):
             batch = forms[start : start + _BATCH]
-            for distances in process.cdist(batch, known, scorer=Indel.distance, dtype=np.uint16):
-                least = int(distances.min())
-                yield {lemmas[n]: least for n in np.flatnonzero(distances == least)[:3].tolist()}
+            for distances in process.cdist(
+                batch, known, scorer=Indel.distance, dtype=np.uint16, workers=THREADS
+            ):
+                nearest = np.flatnonzero(distances == distances.min())[:4]
+                yield {lemmas[n] for n in nearest.tolist()}

@@ -8,8 +8,15 @@ from wugsmith.kernels import inline
 
 @inline
 def mix(seed: int, value: int) -> int:
+    """The two can be swapped, so chains that get mixed together must start from unlike seeds."""
     mixed = (seed + value) * 0x2545F4914F6CDD1D
     return mixed ^ (mixed >> 29)
+
+
+@inline
+def seed_for(number: int) -> int:
+    """A start for a chain, which no chain of letters leads to."""
+    return mix(number << 32, 0x9E3779B9)
 
 
 @inline

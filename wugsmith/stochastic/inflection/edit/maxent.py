@@ -10,7 +10,7 @@ from wugsmith.stochastic.inflection.edit import state as atom
 from wugsmith.stochastic.inflection.edit import weights as store
 from wugsmith.stochastic.inflection.edit.bundles import WHOLE_BUNDLE
 from wugsmith.stochastic.inflection.edit.context import Context, Words
-from wugsmith.stochastic.inflection.edit.hashing import mix
+from wugsmith.stochastic.inflection.edit.hashing import mix, seed_for
 from wugsmith.stochastic.inflection.edit.letters import COPY, FIRST_LETTER, NEXT
 from wugsmith.stochastic.inflection.edit.weights import ACTION, PLACE, WEIGHT, Weights
 from wugsmith.stochastic.inflection.ragged import Ragged, row
@@ -58,7 +58,7 @@ def list_features(
     members, starts = features.templates
     keys, targets, count = features.keys, features.targets, 0
     for template in range(len(starts) - 1):
-        key = mix(0, template + 1)
+        key = seed_for(template)
         for member in range(starts[template] + 1, starts[template + 1]):
             key = mix(key, atoms[members[member]])
         for tag in range(reach[members[starts[template]]]):

@@ -31,7 +31,7 @@ class Memory:
         if cell.word not in self.paradigms:
             return None
         if cell.word not in self._attested:
-            self._attested[cell.word] = paradigm = defaultdict(Counter)
+            paradigm = self._attested.setdefault(cell.word, defaultdict(Counter))
             for number in self.paradigms[cell.word]:
                 paradigm[self.cells[number].bundle.key][self.forms[number]] += 1
         return self._attested[cell.word].get(cell.bundle.key)

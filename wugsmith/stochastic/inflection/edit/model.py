@@ -1,7 +1,5 @@
 """The edit transducer, as users meet it."""
 
-import copy
-import dataclasses
 import math
 from collections.abc import Sequence
 from typing import Self
@@ -23,7 +21,6 @@ from wugsmith.stochastic.inflection.base import (
 )
 from wugsmith.stochastic.inflection.edit import augment, fitting, storage
 from wugsmith.stochastic.inflection.edit.augment import Example
-from wugsmith.stochastic.inflection.edit.memory import Memory
 from wugsmith.stochastic.inflection.edit.transducer import Transducer
 
 _THIN = 2000  # With more rows than this, invented stems do not help.
@@ -57,18 +54,6 @@ class EditTransducer(Inflector):
             self.extras, _ = self._choose(rest, quarter, theirs)
         self._transducer = self._fit(own, theirs, self.extras)
         return self
-
-    def knowing(self, known: Rows) -> Self:
-        """A copy that also builds on these forms, such as the filled cells of a new paradigm."""
-        self._check_fitted()
-        model = copy.copy(self)
-        model.__dict__.pop("_analyser", None)
-        model.rows = self.rows + decomposed_rows(as_table(known, COLUMNS))
-        examples, letters = _examples(model.rows), self._transducer.encoding.letters
-        cells, forms = zip(*examples, strict=True)
-        memory = Memory(cells, forms, fitting.align_examples(examples, letters.vowels), letters)
-        model._transducer = dataclasses.replace(self._transducer, memory=memory)
-        return model
 
     def rank(self, cells: Sequence[Cell], k: int) -> list[Ranking]:
         lists = zip(cells, self._transducer.distributions(cells, k), strict=True)

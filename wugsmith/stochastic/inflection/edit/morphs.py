@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wugsmith.kernels import inline, kernel
-from wugsmith.stochastic.inflection.edit.hashing import chance, mix
+from wugsmith.stochastic.inflection.edit.hashing import chance, mix, seed_for
 from wugsmith.stochastic.inflection.ragged import Ragged, row
 
 _LONGEST = 10  # A longer morph always counts as new.
@@ -141,7 +141,7 @@ def _weigh(affixes: Affixes, affix: int, lexicon: Lexicon, best: bool, cut: Cut)
         for start in range(size + 1 if turn else 1):
             weights[turn, start, start] = silence
             total = silence * totals[turn + 1, start]
-            morph, shape, filled, rarity = 1, 2, 1.0, 1.0
+            morph, shape, filled, rarity = seed_for(0), seed_for(1), 1.0, 1.0
             novel = _NOVELTY * (1 - _GOES_ON) / _GOES_ON
             for end in range(start + 1, size + 1):
                 letter = letters[end - 1]
@@ -180,7 +180,7 @@ def _count(affixes: Affixes, affix: int, kept: np.ndarray, amount: float, lexico
     for turn in range(len(row(affixes.slots, affix))):
         slot, end = kept[0, turn], kept[1, turn]
         uses[slot, int(end > start)] += amount
-        morph, shape = 1, 2
+        morph, shape = seed_for(0), seed_for(1)
         for letter in letters[start:end]:
             morph, shape = mix(morph, letter), mix(shape, affixes.shapes[letter])
         if end > start:

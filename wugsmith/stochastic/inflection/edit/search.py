@@ -15,7 +15,7 @@ from wugsmith.stochastic.inflection.edit.context import (
     gather,
     observe,
 )
-from wugsmith.stochastic.inflection.edit.hashing import mix
+from wugsmith.stochastic.inflection.edit.hashing import mix, seed_for
 from wugsmith.stochastic.inflection.edit.letters import COPY, DELETE, EDGE, NEXT
 from wugsmith.stochastic.inflection.edit.weights import Weights
 from wugsmith.stochastic.inflection.ragged import Ragged, row
@@ -186,7 +186,7 @@ def _search(
             state = states[now, parent]
             written, reading = state[atom.WRITTEN], views[state[atom.POSITION], atom.IN]
             wanted = target[written] if forced and written < limit else EDGE
-            key = mix(mix(word + 1, 0), state[atom.PATH])
+            key = mix(seed_for(word), state[atom.PATH])
             place = key & (_REMEMBERED - 1)
             if seen[place] != key:  # Candidates share most of their states.
                 score_state(one, word, siblings, state, remembered[place])

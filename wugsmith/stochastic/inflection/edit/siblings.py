@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wugsmith.kernels import inline, leaf
-from wugsmith.stochastic.inflection.edit.hashing import mix
+from wugsmith.stochastic.inflection.edit.hashing import mix, seed_for
 from wugsmith.stochastic.inflection.edit.letters import FIRST_LETTER
 from wugsmith.stochastic.inflection.edit.state import INSERTED, OUT, POSITION
 from wugsmith.stochastic.inflection.ragged import Ragged, row
@@ -94,19 +94,20 @@ def hint(
 ) -> tuple[int, int, int]:
     """The sibling's next action, how well its insertions here match ours, and all its edits here.
 
-    Where the two have parted ways, it is picked up again after the letters that we wrote last.
+    Where the two have parted ways, it is picked up again after the letters that we wrote last,
+    or else at the same offset.
     """
     first, end = (
         siblings.steps[sibling, state[POSITION]],
         siblings.steps[sibling, state[POSITION] + 1],
     )
-    edits = 0
+    edits = seed_for(-1)
     for step in range(first, end):
         edits = mix(edits, actions[step] + 1)
     inserted = state[INSERTED]
     if inserted == 0:
-        return actions[first], 0, edits
-    best, best_match = -1, 0
+        return actions[first], 5, edits
+    best, best_match = actions[first + inserted] if first + inserted < end else -1, 0
     for step in range(first + 1, end):
         match = 0
         while (

@@ -11,7 +11,7 @@ import numpy as np
 from wugsmith.kernels import inline, kernel
 from wugsmith.stochastic.inflection import sounds
 from wugsmith.stochastic.inflection.edit.context import Words
-from wugsmith.stochastic.inflection.edit.hashing import chance, mix
+from wugsmith.stochastic.inflection.edit.hashing import chance, mix, seed_for
 from wugsmith.stochastic.inflection.edit.letters import EDGE
 from wugsmith.stochastic.inflection.edit.state import sound_of
 from wugsmith.stochastic.inflection.ragged import Ragged, row
@@ -54,7 +54,7 @@ def _mark(word: np.ndarray, kind: int, classes: np.ndarray, found: np.ndarray) -
     """List the buckets of a word's n-grams, as they are spelt and with all vowels alike."""
     count = 0
     for start in range(-1, len(word)):
-        exact, shape = mix(kind, 1), mix(kind, 2)
+        exact, shape = seed_for(2 * kind), seed_for(2 * kind + 1)
         for place in range(start, min(start + _LONGEST, len(word) + 1)):
             letter = word[place] if 0 <= place < len(word) else EDGE
             sound = sound_of(classes, letter)

@@ -25,7 +25,7 @@ from wugsmith.stochastic.inflection.ragged import Ragged, row
 class Schedule(NamedTuple):
     epochs: int = 6
     rate: float = 0.1
-    floor: float = 0.1  # AdaGrad's first sum of squares.
+    vote_rate: float = 0.3  # Votes are few, and must be able to outweigh many features.
     dropout: float = 0.5
     with_siblings: float = 0.3  # The share of turns that may look at the lemma's other forms.
     without_whole: float = 0.3  # The share that must do without the whole bundle.
@@ -36,6 +36,7 @@ class Schedule(NamedTuple):
 
 
 SCHEDULE = Schedule()
+_FLOOR = np.float32(0.1)  # AdaGrad's first sum of squares.
 
 
 class Lesson(NamedTuple):
@@ -117,13 +118,11 @@ def _drop_out(features: Features, count: int, dropout: float, salt: int) -> int:
 
 
 @inline
-def _step(
-    entries: np.ndarray, entry: int, gradient: float, schedule: Schedule, time: float
-) -> None:
+def _step(entries: np.ndarray, entry: int, gradient: float, rate: float, time: float) -> None:
     """Late changes count less in the end, which averages the weights over the turns."""
     entries[entry, SQUARES] += gradient * gradient
-    spread = np.sqrt(entries[entry, SQUARES] + np.float32(schedule.floor))
-    change = np.float32(schedule.rate) * gradient / spread
+    spread = np.sqrt(entries[entry, SQUARES] + _FLOOR)
+    change = np.float32(rate) * gradient / spread
     entries[entry, WEIGHT] += change
     entries[entry, LAG] += change * np.float32(time)
 
@@ -144,14 +143,16 @@ def _update(
         if target != ANY:
             if first < end or abs(gradient[target]) > schedule.create:
                 entry = first if first < end else store.add_entry(weights, key, 0)
-                _step(entries, entry, gradient[target], schedule, time)
+                _step(entries, entry, gradient[target], schedule.vote_rate, time)
             continue
         has_right = has_wrong = False
         for entry in range(first, end):
             action = np.uint32(entries[entry, ACTION])
             has_right, has_wrong = has_right | (action == right), has_wrong | (action == wrong)
             if abs(gradient[action]) > 1e-3:
-                _step(entries, entry, gradient[action], schedule, time)
+                _step(entries, entry, gradient[action], schedule.rate, time)
         for new, has in ((right, has_right), (wrong, has_wrong)):
             if abs(gradient[new]) > schedule.create and not has:
-                _step(entries, store.add_entry(weights, key, new), gradient[new], schedule, time)
+                _step(
+                    entries, store.add_entry(weights, key, new), gradient[new], schedule.rate, time
+                )
