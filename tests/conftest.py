@@ -1,7 +1,10 @@
 import os
+import random
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from wugsmith.cli import main
@@ -49,3 +52,23 @@ def run(capsys):
         return Finished(stop.value.code, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def family():
+    """Simulated cognate sets. Each daughter loses a contrast that the others keep."""
+    rng = random.Random(0)
+    syllables = [f"{c} {v}" for c in "ptkbdms" for v in "aeiou"]
+    words = [" ".join(rng.choices(syllables, k=rng.choice([2, 3]))) for _ in range(260)]
+    laws = {
+        "North": [("k(?= [ie])", "t͡ʃ"), ("e", "i"), ("o", "u")],
+        "South": [("(?<= )p", "b"), ("(?<= )t", "d")],
+        "East": [("p", "f"), (" [aeiou]$", "")],
+    }
+    table = pd.DataFrame({"id": list(map(str, range(len(words)))), "form": words})
+    for language, changes in laws.items():
+        table[language] = table.form
+        for old, new in changes:
+            table[language] = [re.sub(old, new, word) for word in table[language]]
+    table.loc[:199:7, "East"] = ""
+    return table

@@ -1,5 +1,6 @@
 import os
 import pickle
+import re
 import unicodedata
 
 import pandas as pd
@@ -30,6 +31,7 @@ def test_segmentation(segments, form):
         "My cognates\n\n" + WIDE,
         WIDE.replace("id", "Entry"),
         WIDE.replace("id", ""),
+        re.sub(r"[^\t\n]+", r'"\g<0>"', WIDE),
         "".join(line.partition("\t")[2] + "\n" for line in WIDE.splitlines()),
         "id\tOld\tA\tB\n" + "".join("\t".join(row) + "\n" for row in ROWS),
         "id\tgloss\tA\tProto-X\tB\n1\tup\tt͡sʰi̯aŋ˥˩\tt͡saŋ¹\n2\tgo\tka˧ / kau̯˧\tkaː²\tɡo˩\n",
@@ -72,6 +74,7 @@ def test_wordlist_with_partial_cognates(write):
     ("text", "message"),
     [
         ("Old\tA\npa\t" + "pa" * 31, "line 2: .* 62 segments, past the limit"),
+        (WIDE.partition("\n")[2], "line 1: expected a header"),
         ("Old\tA\ta\npa\tfa\tfa", "line 1: two columns"),
         ("Old\tA\npa\tfa\nta\tsa\tha", "line 3: 'ha' is in a column with no heading"),
         ("DOCULECT\tTOKENS\tCOGID\nA\tp a\t1\nB\tf a\t1", "--ancestor"),

@@ -1,5 +1,6 @@
 import itertools
 import random
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -117,9 +118,27 @@ def test_ensemble_with_the_edit_transducer(gru, tmp_path):
     assert (found.form == DEV.form).all()
 
 
+def test_analysis(gru):
+    row = DEV.iloc[2]
+    assert gru.analyze(row.form, 1)[["lemma", "tags"]].iloc[0].tolist() == [row.lemma, row.tags]
+
+
+def test_reinflection_alone_and_in_an_ensemble(gru, tmp_path):
+    other = TRAIN.iloc[np.arange(40) ^ 2].reset_index()
+    pairs = TRAIN[:40].drop(columns="lemma").assign(source_tags=other.tags, source=other.form)
+    neural = ws.Reinflector(partial(ws.GruInflector, **SMALL)).fit(TRAIN)
+    ws.ensemble([neural, ws.Reinflector().fit(TRAIN)], pairs).save(tmp_path / "e.wug")
+    for model in (neural, ws.load(tmp_path / "e.wug")):
+        found = model.predict(pairs)
+        assert (found.form == pairs.form).mean() >= 0.9
+        assert np.exp(model.log_probabilities(found)) == pytest.approx(found.probability, abs=1e-3)
+
+
 def test_refusals(gru):
     with pytest.raises(ws.InputError, match="past the limit"):
         gru.predict([("pa" * 200, "N;SG")])
+    with pytest.raises(ws.InputError, match="models of one task"):
+        ws.ensemble([gru, ws.SoundCorrespondences()])
     with pytest.raises(ws.InputError, match="width must be"):
         ws.GruInflector(width=30)
     with pytest.raises(ws.InputError, match="not been fitted"):

@@ -16,6 +16,7 @@ from wugsmith.cli.common import (
     print_record,
     print_table,
 )
+from wugsmith.cli.neural import Epochs, Width, neural_options
 from wugsmith.errors import InputError
 
 app = group("Learn inflection from UniMorph files, and list the likeliest forms.")
@@ -30,18 +31,38 @@ def fit(
     model: Annotated[str, typer.Option(help="edit, affix, gru or transformer.")] = "edit",
     dev: Annotated[Path | None, typer.Option(help="Held-out rows to choose settings by.")] = None,
     transfer: Annotated[Path | None, typer.Option(help="Rows of a related language.")] = None,
+    epochs: Epochs = None,
+    width: Width = None,
     seed: Seed = 0,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Fit a model and save it."""
     check_output(output, [*train, dev, transfer])
+    options = neural_options(model, output, epochs, width)
     from wugsmith.data.unimorph import read_unimorph
     from wugsmith.experiments.inflection import fit_inflection
 
     tables = [read_unimorph(path, encoding) for path in train]
     held_out, related = (path and read_unimorph(path, encoding) for path in (dev, transfer))
-    fit_inflection(tables, model, held_out, related, seed).save(output)
+    fit_inflection(tables, model, held_out, related, seed, **options).save(output)
     note(f"fitted {sum(map(len, tables)):,} rows; saved {output}")
+
+
+@app.command()
+def ensemble(
+    models: Annotated[list[Path], typer.Argument(help="From `inflect fit`.")],
+    output: Output,
+    dev: Annotated[Path, typer.Option(help="Held-out rows to fit the weights on.")],
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Combine models into one, and print their weights."""
+    check_output(output, [*models, dev])
+    from wugsmith.data.unimorph import read_unimorph
+    from wugsmith.experiments import ensembles
+
+    combined = ensembles.ensemble(list(map(_load, models)), read_unimorph(dev, encoding))
+    combined.save(output)
+    print_table(combined.weights.reset_index())
 
 
 @app.command()

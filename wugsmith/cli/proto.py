@@ -134,7 +134,7 @@ def ensemble(
     members = list(map(_load, models))
     combined = ensembles.ensemble(members, _read(dev, members[0], encoding), rerank)
     combined.save(output)
-    print_table(combined.weights.rename_axis("term").reset_index())
+    print_table(combined.weights.reset_index())
 
 
 def _load(path: Path, ability: str = "predict") -> Any:

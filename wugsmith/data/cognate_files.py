@@ -3,6 +3,7 @@
 import warnings
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from unicodedata import normalize
 
 import pandas as pd
@@ -17,7 +18,10 @@ _LABEL = regex.compile(
     r"character|concept|gloss|meaning|item|word|key|label|notes?|comments?"
 )
 _ANCESTOR = regex.compile(r"proto.*|form|ancestor|reconstruction|etymon")
+_QUOTED = regex.compile(r'^"(.*)"$')
+_DATA = regex.compile(r"\d+|[-?]|\*\S*|.*[˥˦˧˨˩ː].*|\S{1,3}( \S{1,3}){2,}")
 _HAN = regex.compile(r"\p{Han}")
+_IN_NO_SET = ("0", "-", "?", "na", "n/a", "nan")
 _WORDLIST = {
     **dict.fromkeys(["doculect", "language", "taxon", "taxa"], "doculect"),
     **{name: name for name in ("tokens", "segments", "ipa", "form", "cogids", "cogid")},
@@ -38,7 +42,7 @@ def read_cognates(
     whose name starts with "Proto", or else a wide table's first. Input for a fitted model names
     that model's `daughters`, and need have no ancestor.
     """
-    table = read_table(path, encoding)
+    table = _unquoted(read_table(path, encoding))
     if (header := _wordlist_header(table)) is not None:
         wide, labels = _read_wordlist(table, header), ["id"]
     else:
@@ -81,8 +85,14 @@ def read_protoforms(path: StrPath, encoding: str = "utf-8") -> pd.DataFrame:
     return segmented(rows[["id", "form"]], table.error)
 
 
+def _unquoted(table: Table) -> Table:
+    """R puts quotes around all text, even between tabs. No transcription has them."""
+    rows = [[_QUOTED.sub(r"\1", cell) if '"' in cell else cell for cell in r] for r in table.rows]
+    return replace(table, rows=rows)
+
+
 def _key(name: str) -> str:
-    return normalize("NFC", name).strip().casefold()
+    return normalize("NFKC", name).strip().casefold()
 
 
 def _find(table: Table, name: str, names: list[str]) -> str:
@@ -118,6 +128,11 @@ def _read_wide(table: Table) -> pd.DataFrame:
         if _key(name) in seen:
             raise table.error(table.lines[start], f"two columns are named {quote(name)}")
         seen.add(_key(name))
+    if (
+        2 * sum(bool(_DATA.fullmatch(name)) for name in header) >= len(header)
+        or header[0].isdigit()
+    ):
+        raise table.error(table.lines[start], "expected a header that names the languages")
     places = {name: place for place, name in reversed(list(enumerate(header)))}
     for row, line in zip(table.rows[start + 1 :], table.lines[start + 1 :], strict=True):
         unnamed = [c for at, c in enumerate(row) if at and c and not "".join(header[at : at + 1])]
@@ -168,11 +183,12 @@ def _read_wordlist(table: Table, header: int) -> pd.DataFrame:
             word = " ".join(segment_ipa(word))
         else:  # In LingPy, `á/a` is the source's spelling and the sound that it stands for.
             word = " ".join(token.rpartition("/")[2] for token in word.split())
-        parts, numbers = word.split("+") if cognacy == "cogids" else [word], ids.split()
+        parts, numbers = word.split("+") if cognacy == "cogids" else [word], _key(ids).split()
+        numbers = [number.removesuffix(".0") for number in numbers]
         if numbers and len(parts) != len(numbers):
             raise table.error(line, f"{len(parts)} morphemes have {len(numbers)} cognate ids")
         for number, part in zip(numbers, parts, strict=False):
-            if number != "0":  # LingPy's mark for a word that is in no set.
+            if number not in _IN_NO_SET:
                 lines.setdefault(number, line)
                 cells[number][language].append(part)
     rows = [{name: "/".join(forms) for name, forms in cells[n].items()} for n in cells]

@@ -1,10 +1,10 @@
 """Ensembles of any fitted models of one task, and reranking of protoforms by their reflexes."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from pkgutil import resolve_name
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -12,10 +12,16 @@ import pandas as pd
 from wugsmith.data.archive import Archive
 from wugsmith.data.cognates import Reflexes, Word
 from wugsmith.data.forms import Rows, as_table
-from wugsmith.data.tags import parse_tags
+from wugsmith.data.spelling import compose
 from wugsmith.errors import InputError
-from wugsmith.experiments.registry import MODELS
-from wugsmith.stochastic.inflection.base import COLUMNS, Cell, Inflector, decomposed_rows
+from wugsmith.stochastic.inflection.base import (
+    COLUMNS,
+    Cell,
+    FormModel,
+    Inflector,
+    cells_of,
+    letters_of,
+)
 from wugsmith.stochastic.pooling import Pool, Ranking
 from wugsmith.stochastic.proto.base import Reconstructor
 from wugsmith.stochastic.proto.corpus import Corpus
@@ -27,29 +33,36 @@ def ensemble(models: Sequence[Any], dev: Rows | None = None, rerank: bool = True
     With `rerank`, protoforms are also weighed by how well they explain the reflexes, which may
     help a single model too.
     """
+    kinds: dict[type, type[_Ensemble]] = {
+        Inflector: InflectionEnsemble,
+        FormModel: ReinflectionEnsemble,
+        Reconstructor: ProtoEnsemble,
+    }
+    tasks = {next((kind for kind in kinds if isinstance(model, kind)), None) for model in models}
+    if len(tasks) != 1 or not (task := tasks.pop()):
+        raise InputError(
+            "an ensemble needs models of one task: inflection, reinflection or protoforms"
+        )
     for model in models:
-        if not isinstance(model, Inflector | Reconstructor):
-            raise InputError(f"a {type(model).__name__} cannot be a member of an ensemble")
         model._check_fitted()
-    if models and all(isinstance(model, Inflector) for model in models):
-        return InflectionEnsemble(models).weigh(dev)
-    if models and all(isinstance(model, Reconstructor) for model in models):
-        return ProtoEnsemble(models, rerank).weigh(dev)
-    raise InputError("an ensemble needs one model or more, all for the same task")
+    return kinds[task](models, rerank).weigh(dev)
 
 
-class _Ensemble:
+class _Ensemble(ABC):
     kind: ClassVar[str]
+    members: Sequence[Any]
     pool: Pool
 
-    def __init__(self, members: Sequence[Any], rerank: bool = False) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def __init__(self, members: Sequence[Any], rerank: bool) -> None: ...
 
     @property
     def weights(self) -> pd.Series:
         """The exponent of the members' average, of each member, and of the reflexes' likelihood."""
-        names = ["average", *(member.kind for member in self._members()), "reflexes"]
-        return pd.Series(self.pool.weights, names[: len(self.pool.weights)], name="weight")
+        names = ["average", *(member.kind for member in self.members), "reflexes"]
+        return pd.Series(
+            self.pool.weights, names[: len(self.pool.weights)], name="weight"
+        ).rename_axis("term")
 
     def weigh(self, dev: Any) -> Self:
         if dev is not None:
@@ -63,44 +76,25 @@ class _Ensemble:
         return self.pool.score(inputs, outputs)
 
     def to_archive(self) -> Archive:
-        parts = [member.to_archive() for member in self._members()]
-        state = {
-            "members": [{"class": part.kind, "state": part.state} for part in parts],
-            "rerank": self.pool.judge is not None,
-            "depth": self.pool.depth,
-            "weights": self.pool.weights.tolist(),
-        }
-        arrays = {
-            f"{i}/{name}": a for i, part in enumerate(parts) for name, a in part.arrays.items()
-        }
-        machines = {f"{i}/{n}": m for i, part in enumerate(parts) for n, m in part.machines.items()}
-        return Archive(self.kind, state, arrays, machines)
+        pool = self.pool
+        state = {"members": len(self.members), "depth": pool.depth, "rerank": bool(pool.judge)}
+        archive = Archive(self.kind, state | {"weights": pool.weights.tolist()})
+        for number, member in enumerate(self.members):
+            archive.add(f"member{number}", member.to_archive())
+        return archive
 
     @classmethod
     def from_archive(cls, archive: Archive) -> Self:
-        def own(files: dict[str, Any], member: int) -> dict[str, Any]:
-            prefix = f"{member}/"
-            return {n.removeprefix(prefix): f for n, f in files.items() if n.startswith(prefix)}
-
         state = archive.state
-        members = [
-            resolve_name(MODELS[part["class"]]).from_archive(
-                Archive(
-                    part["class"], part["state"], own(archive.arrays, i), own(archive.machines, i)
-                )
-            )
-            for i, part in enumerate(state["members"])
-        ]
+        members = [archive.build(f"member{number}") for number in range(state["members"])]
         model = cls(members, state["rerank"])
         weights = np.array(state["weights"], float).reshape(model.pool.weights.shape)
         model.pool = replace(model.pool, depth=int(state["depth"]), weights=weights)
         return model
 
-    def _members(self) -> Sequence[Any]:
-        return self.pool.members
-
+    @abstractmethod
     def _answers(self, dev: Any) -> tuple[Sequence[Any], Sequence[Any]]:
-        raise NotImplementedError
+        """The inputs of a table, and its right outputs."""
 
 
 def _prior(members: int) -> list[float]:
@@ -112,17 +106,55 @@ class InflectionEnsemble(_Ensemble, Inflector):
     kind = "inflect/ensemble"
 
     def __init__(self, members: Sequence[Inflector], rerank: bool = False) -> None:
+        self.members = members
         self._recall(members[0]._memory())
         self.pool = Pool(members, 5, np.array(_prior(len(members))))
 
-    def guess_cells(self, forms, k):
-        raise NotImplementedError
-
     def _answers(self, dev: Rows) -> tuple[list[Cell], list[str]]:
-        rows = decomposed_rows(as_table(dev, COLUMNS))
-        if not rows:
-            raise InputError("there are no development rows")
-        return [Cell(word, parse_tags(tags)) for word, tags, _ in rows], [row[2] for row in rows]
+        table = as_table(dev, COLUMNS)
+        return cells_of(table), letters_of(table.form)
+
+
+_Row = tuple[tuple[str, str], ...]  # A reinflector's input: each column, with its value.
+
+
+def _rows(table: pd.DataFrame) -> list[_Row]:
+    return [tuple(row.items()) for row in table.to_dict("records")]
+
+
+class _ByRow(NamedTuple):
+    """A reinflector as a member of a pool."""
+
+    model: FormModel
+
+    def rank(self, rows: Sequence[_Row], k: int) -> list[Ranking]:
+        return self.model._rank_rows(pd.DataFrame(map(dict, rows)), k)
+
+    def score(self, rows: Sequence[_Row], forms: Sequence[str]) -> np.ndarray:
+        table = pd.DataFrame(map(dict, rows))
+        return self.model.log_probabilities(table.assign(form=list(map(compose, forms))))
+
+
+class ReinflectionEnsemble(_Ensemble, FormModel):
+    kind = "inflect/reinflect-ensemble"
+
+    def __init__(self, members: Sequence[FormModel], rerank: bool = False) -> None:
+        self.members, self.spelling, self.columns = members, members[0].spelling, members[0].columns
+        self.pool = Pool(list(map(_ByRow, members)), 5, np.array(_prior(len(members))))
+
+    def log_probabilities(self, items: Rows) -> np.ndarray:
+        rows, forms = self._answers(items)
+        return self.score(rows, forms) if rows else np.zeros(0)
+
+    def _inputs(self, items: Rows, more: Sequence[str] = ()) -> pd.DataFrame:
+        return self.members[0]._inputs(items, more)
+
+    def _rank_rows(self, inputs: pd.DataFrame, k: int) -> list[Ranking]:
+        return self.rank(_rows(inputs), k)
+
+    def _answers(self, dev: Rows) -> tuple[list[_Row], list[str]]:
+        table = self._inputs(dev, ["form"])
+        return _rows(table.drop(columns="form")), letters_of(table.form)
 
 
 class ProtoEnsemble(_Ensemble, Reconstructor):
@@ -131,6 +163,7 @@ class ProtoEnsemble(_Ensemble, Reconstructor):
     def __init__(self, members: Sequence[Reconstructor], rerank: bool = True) -> None:
         if any(member.daughters != members[0].daughters for member in members):
             raise InputError("the models must be fitted on the same daughters, in the same order")
+        self.members = members
         self._recall(members[0]._memory())
         weights = np.array(_prior(len(members)) + [0.0] * rerank)
         self.pool = Pool(members, 10, weights, self._explain if rerank else None)

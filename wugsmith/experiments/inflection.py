@@ -1,6 +1,7 @@
 """From a model's name and some tables to a fitted model of inflection or reinflection."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -16,9 +17,11 @@ def fit_inflection(
     dev: pd.DataFrame | None = None,
     transfer: pd.DataFrame | None = None,
     seed: int = 0,
+    **options: Any,
 ) -> Any:
     """A `Reinflector` if any table starts from inflected forms, and else the model itself."""
     tables = mark_sources(tables)
+    make = partial(inflector(model), **options)
     if any("source" in table for table in tables):
-        return inflection.Reinflector(inflector(model), seed).fit(tables, dev, transfer)
-    return inflector(model)(seed=seed).fit(pd.concat(tables, ignore_index=True), dev, transfer)
+        return inflection.Reinflector(make, seed).fit(tables, dev, transfer)
+    return make(seed=seed).fit(pd.concat(tables, ignore_index=True), dev, transfer)

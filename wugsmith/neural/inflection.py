@@ -5,7 +5,6 @@ from typing import Self
 
 import numpy as np
 
-from wugsmith.data.archive import Archive
 from wugsmith.data.forms import Rows, as_table
 from wugsmith.data.spelling import is_word
 from wugsmith.data.tags import parse_tags
@@ -46,28 +45,15 @@ class NeuralInflector(NeuralModel, Inflector):
     def score(self, cells: Sequence[Cell], forms: Sequence[str]) -> np.ndarray:
         return self.seq2seq.score(_sources(cells), forms)
 
-    def guess_cells(self, forms, k):
-        raise NotImplementedError
-
-    def to_archive(self) -> Archive:
-        state = self._memory()
-        return self.seq2seq.to_archive(self.kind, state)
-
-    @classmethod
-    def from_archive(cls, archive: Archive) -> Self:
-        model = cls()
-        model._restore(archive)
-        return model._recall(archive.state)
-
 
 class GruInflector(NeuralInflector):
     kind = "inflect/gru"
-    defaults = Settings("gru", width=96, layers=1, steps=2500)
+    defaults = Settings("gru", 96, 1, steps=3200, weight_decay=0.2, dropout=0.13)
 
 
 class TransformerInflector(NeuralInflector):
     kind = "inflect/transformer"
-    defaults = Settings("transformer", width=64, layers=2, steps=2500)
+    defaults = Settings("transformer", 64, 2, steps=3200, weight_decay=0.3, dropout=0.07)
 
 
 def _read(rows: Rows | None) -> list[tuple[str, str, str]]:

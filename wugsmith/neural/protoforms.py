@@ -7,7 +7,6 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from wugsmith.data.archive import Archive
 from wugsmith.data.cognates import Reflexes, Word
 from wugsmith.neural.seq2seq import NeuralModel, Seq2Seq, Settings
 from wugsmith.neural.vocabulary import Source
@@ -21,8 +20,8 @@ class NeuralReconstructor(NeuralModel, Reconstructor):
         """`dev` decides when to stop."""
         self._remember(train)
         held_sets, held_forms = ([], []) if dev is None else self.examples(dev)
-        pairs = self._sources(self.sets), self.protoforms
-        held_out = self._sources(held_sets), held_forms
+        pairs = _sources(self.sets), self.protoforms
+        held_out = _sources(held_sets), held_forms
         settings = self.settings
         if settings.word_dropout is None:
             words = float(np.mean(list(map(len, self.sets))))
@@ -31,23 +30,10 @@ class NeuralReconstructor(NeuralModel, Reconstructor):
         return self
 
     def rank(self, sets: Sequence[Reflexes], k: int) -> list[Ranking]:
-        return self.seq2seq.rank(self._sources(sets), k)
+        return self.seq2seq.rank(_sources(sets), k)
 
     def score(self, sets: Sequence[Reflexes], protoforms: Sequence[Word]) -> np.ndarray:
-        return self.seq2seq.score(self._sources(sets), protoforms)
-
-    def to_archive(self) -> Archive:
-        state = self._memory()
-        return self.seq2seq.to_archive(self.kind, state)
-
-    @classmethod
-    def from_archive(cls, archive: Archive) -> Self:
-        model = cls()
-        model._restore(archive)
-        return model._recall(archive.state)
-
-    def _sources(self, sets: Sequence[Reflexes]) -> list[Source]:
-        return list(map(Source, sets))
+        return self.seq2seq.score(_sources(sets), protoforms)
 
 
 class GruReconstructor(NeuralReconstructor):
@@ -58,3 +44,7 @@ class GruReconstructor(NeuralReconstructor):
 class TransformerReconstructor(NeuralReconstructor):
     kind = "proto/transformer"
     defaults = Settings("transformer", 64, 2, steps=2000, dropout=0.12)
+
+
+def _sources(sets: Sequence[Reflexes]) -> list[Source]:
+    return list(map(Source, sets))

@@ -140,9 +140,18 @@ class NeuralModel:
         """Scores on the development data while fitting: `epoch seconds loss accuracy`."""
         return self.seq2seq.history()
 
-    def _restore(self, archive: Archive) -> None:
-        self.seq2seq = Seq2Seq.from_archive(archive)
-        self.settings = self.seq2seq.settings
+    # `kind`, `_memory` and `_recall` come from the task's base class.
+
+    def to_archive(self: Any) -> Archive:
+        state = self._memory()
+        return self.seq2seq.to_archive(self.kind, state)
+
+    @classmethod
+    def from_archive(cls: Any, archive: Archive) -> Any:
+        model = cls()._recall(archive.state)
+        model.seq2seq = Seq2Seq.from_archive(archive)
+        model.settings = model.seq2seq.settings
+        return model
 
 
 def _network(settings: Settings, vocabulary: Vocabulary) -> EncoderDecoder:

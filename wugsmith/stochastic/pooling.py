@@ -41,6 +41,8 @@ class Pool:
 
     def fitted(self, inputs: Sequence[Any], outputs: Sequence[Any]) -> "Pool":
         """With the weights that make `outputs` likeliest. `self.weights` are the prior's mean."""
+        if not inputs:
+            raise InputError("there are no development rows")
         features, wanted = [], []
         for (pool, table), right in zip(self._pools(inputs), outputs, strict=True):
             if right in pool:

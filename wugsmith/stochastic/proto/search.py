@@ -100,7 +100,8 @@ def propose(
             live += 1
 
     found = np.zeros((width, longest + 1), np.int64)
-    for row, at in enumerate(ended):
+    for row in range(width):
+        at = ended[row]
         while at:
             found[row, at // width - 1], at = lasts[at], parents[at]
     return found, finals
