@@ -50,6 +50,10 @@ class Scores:
             bins = self.calibration()
             gaps = (bins.probability - bins.accuracy).abs()
             means["calibration_error"] = float(np.average(gaps, weights=bins.n))
+        if "log_likelihood" in self.cells:  # One form with no probability makes its mean -inf.
+            possible = self.cells.log_likelihood[self.cells.log_likelihood > -math.inf]
+            means["impossible"] = len(self.cells) - len(possible)
+            means["log_likelihood_of_possible"] = float(possible.mean())
         counts = {"n": len(self.cells), "missing": self.missing, "extra": self.extra, "k": self.k}
         return {**counts, **means, "signature": self.signature}
 

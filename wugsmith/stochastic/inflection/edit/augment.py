@@ -14,7 +14,7 @@ from wugsmith.stochastic.inflection.base import Cell, word_class
 Example = tuple[Cell, str]
 
 _FOREIGN = "(foreign)"  # No feature can be spelt like this.
-_BORROWED = 1000
+_BORROWED = 500  # More than this drown out a small language's own rows.
 
 
 def borrow(own: Sequence[Example], theirs: Sequence[Example], seed: int) -> list[Example]:

@@ -65,10 +65,12 @@ def blend(rows: int) -> Blend:
     """With few rows the trees know best. With many, MaxEnt catches up."""
     plenty = float(np.interp(np.log(rows), np.log([700, 10_000]), [0, 1]))
     return Blend(
-        maxent=0.3 + 0.3 * plenty,
-        forest=1 - 0.15 * plenty,
+        maxent=0.33 + 0.32 * plenty,
+        forest=1.1 - 0.15 * plenty,
         doubt=0.003,
-        agreement=0.9,
-        tagger=0.4,
+        agreement=0.75 - 0.12 * plenty,
+        tagger=0.4 - 0.2 * plenty,
         length=0.1,
+        width=4,
+        margin=4.5,
     )

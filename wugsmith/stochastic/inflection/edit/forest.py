@@ -21,7 +21,7 @@ _TREES = 24
 _SHARE = 0.45  # Of the atoms, for each split.
 _FACET_PRIOR, _LEMMA_PRIOR = 1.5, 0.7  # Against 1 for the atoms of the derivation.
 _RAREST = 3  # A value seen less often than this is never asked about.
-_EASY = 0.01  # A step at which MaxEnt errs less than this.
+_EASY = 0.02  # A step at which MaxEnt errs less than this.
 _EASY_STEPS, _ALL_STEPS = 10_000, 60_000  # About the most that one tree learns from.
 # These mostly tell one training word from another.
 _UNASKED = (

@@ -26,7 +26,7 @@ from wugsmith.stochastic.inflection.edit.transducer import Transducer
 _THIN = 2000  # With more rows than this, invented stems do not help.
 _COPIES = 2  # Of each row, with invented stems.
 _HOPELESS = math.log(1e-3)  # In choosing, any less likely form counts as this.
-_JUDGED = 1000  # The most development rows that a choice is made on.
+_ENOUGH, _JUDGED = 200, 1000  # The fewest development rows to calibrate on; the most to use.
 
 
 class EditTransducer(Inflector):
@@ -40,7 +40,8 @@ class EditTransducer(Inflector):
     def fit(self, train: Rows, dev: Rows | None = None, transfer: Rows | None = None) -> Self:
         """`transfer` holds rows of a related language, and `dev` decides whether they help.
 
-        Without `dev`, a quarter of `train` decides that. `dev` is never learnt from.
+        Without `dev`, a quarter of `train` decides that. `dev` also calibrates the probabilities,
+        and is never learnt from.
         """
         self._remember(train)
         own, held_out, theirs = _examples(self.rows), _read(dev), _read(transfer)
@@ -92,10 +93,15 @@ class EditTransducer(Inflector):
 
         kept: list[str] = []
         best = self._fit(own, theirs, kept)
+        top = merit(best)
         for extra in ["transfer"] * bool(theirs) + ["synthetic"] * (len(own) <= _THIN):
             other = self._fit(own, theirs, [*kept, extra])
-            if merit(other) > merit(best):
-                kept, best = [*kept, extra], other
+            if (its := merit(other)) > top:
+                kept, best, top = [*kept, extra], other, its
+        # How sure the model should be depends on how much of the language is irregular.
+        for other in map(best.sharpened, (0.7, 1.4) if len(cells) >= _ENOUGH else ()):
+            if (its := merit(other)) > top:
+                best, top = other, its
         return kept, best
 
     def _fit(self, own: list[Example], theirs: list[Example], extras: list[str]) -> Transducer:

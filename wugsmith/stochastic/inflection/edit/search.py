@@ -23,7 +23,7 @@ from wugsmith.stochastic.inflection.ragged import Ragged, row
 _REMEMBERED = 1 << 11
 # Summing over one form's derivations always uses this beam, so that a form has one probability
 # however it was asked for.
-_FORCED_WIDTH, _FORCED_MARGIN = 4, 5.0
+_FORCED_WIDTH, _FORCED_MARGIN = 6, 5.0
 _TINY = 1e-37
 
 
@@ -33,7 +33,7 @@ class Experts(NamedTuple):
     templates: Ragged
     weights: Weights
     forest: forest.Forest
-    maxent: float
+    maxent: np.float32
     trust: np.ndarray
 
 

@@ -23,15 +23,16 @@ from wugsmith.stochastic.inflection.ragged import Ragged, row
 
 
 class Schedule(NamedTuple):
-    epochs: int = 6
-    rate: float = 0.1
+    epochs: tuple[int, int] = (4, 7)  # For plenty of rows, and for few.
+    turns: int = 40_000  # Enough to leave off early.
+    rate: float = 0.12
     vote_rate: float = 0.3  # Votes are few, and must be able to outweigh many features.
-    dropout: float = 0.5
+    dropout: float = 0.6
     with_siblings: float = 0.3  # The share of turns that may look at the lemma's other forms.
     without_whole: float = 0.3  # The share that must do without the whole bundle.
-    easy: float = 0.01  # A step with a smaller error than this teaches nothing,
-    revisit: float = 0.2  # and is looked at again only this often.
-    create: float = 0.1  # A new weight needs a larger error than this.
+    easy: float = 0.02  # A step with a smaller error than this teaches nothing,
+    revisit: float = 0.1  # and is looked at again only this often.
+    create: float = 0.2  # A new weight needs a larger error than this.
     smallest: float = 0.01  # Smaller weights are dropped at the end.
 
 
@@ -51,7 +52,7 @@ def train(
     templates: Ragged, words: Words, derivations: Ragged, own: int, seed: int
 ) -> tuple[Weights, np.ndarray]:
     """The weights, and how hard each step was. Only the first `own` words are shown to the end."""
-    rng, epochs = np.random.default_rng(seed), SCHEDULE.epochs
+    rng, epochs = np.random.default_rng(seed), np.clip(SCHEDULE.turns // own, *SCHEDULE.epochs)
     sizes = [len(words.tags) if 2 * epoch < epochs else own for epoch in range(epochs)]
     order = np.concatenate([rng.permutation(size) for size in sizes])
     errors = np.ones(len(derivations.values), np.float32)
@@ -147,10 +148,10 @@ def _update(
             continue
         has_right = has_wrong = False
         for entry in range(first, end):
-            action = np.uint32(entries[entry, ACTION])
-            has_right, has_wrong = has_right | (action == right), has_wrong | (action == wrong)
-            if abs(gradient[action]) > 1e-3:
-                _step(entries, entry, gradient[action], schedule.rate, time)
+            its = np.uint32(entries[entry, ACTION])
+            has_right, has_wrong = has_right | (its == right), has_wrong | (its == wrong)
+            if abs(gradient[its]) > 1e-3:
+                _step(entries, entry, gradient[its], schedule.rate, time)
         for new, has in ((right, has_right), (wrong, has_wrong)):
             if abs(gradient[new]) > schedule.create and not has:
                 _step(

@@ -9,7 +9,7 @@
 import math
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -25,7 +25,6 @@ from wugsmith.stochastic.inflection.edit.search import Beam, Experts, decode, se
 from wugsmith.stochastic.inflection.edit.templates import Templates, compile_templates
 from wugsmith.stochastic.inflection.edit.weights import Weights
 
-_WIDTH, _MARGIN = 4, 4.0  # Of the beam that finds the shortlist.
 _WIDE_MARGIN = 25.0
 _FORGETTING = 0.02  # The share of a known cell's probability that the rest of the model keeps.
 _VETO = 6.0  # The most nats that one direction can hold against a form that the other likes.
@@ -41,6 +40,8 @@ class Blend(NamedTuple):
     agreement: float  # For the product of the directions, within the shortlist.
     tagger: float
     length: float  # For each letter: a model that pays for every step favours short forms.
+    width: int  # Of the beam that finds the shortlist.
+    margin: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +60,10 @@ class Transducer:
         words = self.encoding.words(cells, self.memory)
         experts = self.both()
         wanted, growth = self.encoding.letters.encode(targets), self.memory.growth
-        beams = (Beam(_WIDTH, _MARGIN, growth), Beam(k + 2 if k > 1 else 0, _WIDE_MARGIN, growth))
+        beams = (
+            Beam(int(self.blend.width), float(self.blend.margin), growth),
+            Beam(k + 2 if k > 1 else 0, _WIDE_MARGIN, growth),
+        )
 
         def work(batch: np.ndarray) -> list[dict[str, float]]:
             both = tuple(searcher(*pair, beams) for pair in zip(experts, words, strict=True))
@@ -87,6 +91,12 @@ class Transducer:
         batches = np.array_split(np.arange(len(cells)), math.ceil(len(cells) / _BATCH))
         with ThreadPoolExecutor(THREADS) as pool:
             return [forms for batch in pool.map(work, batches) for forms in batch]
+
+    def sharpened(self, factor: float) -> "Transducer":
+        """The same ranking of each shortlist, with its probabilities further apart."""
+        names = ("agreement", "tagger", "length")
+        scaled = {name: factor * getattr(self.blend, name) for name in names}
+        return replace(self, blend=self.blend._replace(**scaled))
 
     def both(self) -> list[Experts]:
         """The experts of each direction, as the search takes them."""
