@@ -20,7 +20,7 @@ from children_variants import held_out_predictions
 
 import wugsmith as ws
 from wugsmith.eval import children as analysis
-from wugsmith.stochastic.child.parameters import DEFAULTS_FILE, PRIORS
+from wugsmith.stochastic.child.parameters import DEFAULTS_FILE, NEUTRAL, PRIORS
 from wugsmith.stochastic.child.tuning import typical
 
 PAGE = Path(__file__).parent.parent / "docs" / "children.md"
@@ -29,6 +29,7 @@ CODES = {"Polish": "pol", "Estonian": "est", "Finnish": "fin"}
 SUBMISSION_R = {"Polish": 0.231, "Estonian": 0.579, "Finnish": 0.463}
 SUBMISSION_TOP_10 = {"Polish": 134 / 150, "Estonian": 121 / 144, "Finnish": 134 / 162}
 SHUFFLES = 5
+DEVELOPMENT_NOUNS = 50
 
 
 @cache
@@ -54,6 +55,12 @@ def with_parameters_of(sources):
 def transferred(language):
     """An unfitted model whose parameters come from the other two languages."""
     return with_parameters_of([other for other in CODES if other != language])
+
+
+def with_lexicon_of(known, model):
+    """`model.fit(lexicon)`, without learning again a lexicon that `known` has learned."""
+    model._fitted = known._fitted
+    return model
 
 
 @cache
@@ -85,10 +92,10 @@ def shuffled_r(language, seed):
 
 def agreement():
     def rows(language):
-        lexicon, items = data(language)
+        items, known = data(language)[1], tuned(language)
         own = analysis.agreement(scored(language))
         third, shipped = (
-            analysis.agreement(analysis.evaluate(model.fit(lexicon), items))
+            analysis.agreement(analysis.evaluate(with_lexicon_of(known, model), items))
             for model in (transferred(language), with_parameters_of(CODES))
         )
         return {
@@ -114,21 +121,40 @@ def agreement():
 
 
 def variants():
-    tables = held_out_predictions({language: data(language) for language in CODES})
-    return by_language(lambda language: tables[language].corrwith(data(language)[1].rate).to_dict())
+    def rows(language):
+        items = data(language)[1]
+        table = held_out_predictions(tuned(language), items, transferred(language).fixed)
+        return table.corrwith(items.rate).to_dict()
+
+    return by_language(rows)
+
+
+def unheard(lexicon, items, parameters, name):
+    """How each inflector ranks the right forms, once the items' nouns are out of the lexicon."""
+    rest = lexicon[~lexicon.lemma.isin(items.lemma) & ~lexicon.lemma_ipa.isin(items.lemma_ipa)]
+    found = {}
+    for kind in ("edit", "affix"):
+        ranks = analysis.evaluate(ws.NoisyRetrieval(kind, **parameters).fit(rest), items).right_rank
+        found[f"{name} in the top 10, `{kind}`"] = 100 * np.mean(ranks > 0)
+        found[f"{name} first, `{kind}`"] = 100 * np.mean(ranks == 1)
+    return found
+
+
+def development(lexicon, items):
+    """The oblique forms of some nouns that are heard in three such cases, and are not tested."""
+    rows = lexicon[(lexicon["case"] != "NOM") & ~lexicon.lemma.isin(items.lemma)]
+    cases = rows.groupby("lemma")["case"].nunique()
+    return rows[rows.lemma.isin(cases[cases >= 3].sample(DEVELOPMENT_NOUNS, random_state=0).index)]
 
 
 def new_nouns():
     def rows(language):
         lexicon, items = data(language)
-        rest = lexicon[~lexicon.lemma.isin(items.lemma) & ~lexicon.lemma_ipa.isin(items.lemma_ipa)]
-        found = {}
-        for kind in ("affix", "edit"):
-            model = ws.NoisyRetrieval(kind, **transferred(language).fixed).fit(rest)
-            ranks = analysis.evaluate(model, items).right_rank
-            found[f"In the top 10, `{kind}`"] = 100 * np.mean(ranks > 0)
-            found[f"First, `{kind}`"] = 100 * np.mean(ranks == 1)
-        return found | {"In the submission's top 10": 100 * SUBMISSION_TOP_10[language]}
+        return {
+            **unheard(lexicon, items, transferred(language).fixed, "Test items"),
+            "Test items in the submission's top 10": 100 * SUBMISSION_TOP_10[language],
+            **unheard(lexicon, development(lexicon, items), NEUTRAL, "Development forms"),
+        }
 
     return by_language(rows, 1)
 
@@ -237,9 +263,9 @@ def main():
         text = markdown(SECTIONS[name]())
         print(f"## {name}\n\n{text}", flush=True)
         if options.update:
-            marked = re.compile(rf"(<!-- {name} -->\n\n)(?:\|.*\n)*")
+            marked = re.compile(rf"(<!-- {name} -->\n\n)(?:\|.*\n)*\n?")
             page = PAGE.read_text(encoding="utf-8")
-            PAGE.write_text(marked.sub(rf"\g<1>{text}", page), encoding="utf-8")
+            PAGE.write_text(marked.sub(rf"\g<1>{text}\n", page).rstrip() + "\n", encoding="utf-8")
     if options.update and "parameters" in options.only:
         shipped = with_parameters_of(CODES).parameters
         DEFAULTS_FILE.write_text(json.dumps(shipped, indent=2) + "\n", encoding="utf-8")

@@ -3,9 +3,9 @@ import json
 import pytest
 
 import wugsmith as ws
-from wugsmith.data.children import read_lexicon, sample_path
+from wugsmith.data.children import read_lexicon
 
-LEXICON, ITEMS = sample_path("lexicon"), sample_path("items")
+LEXICON, ITEMS = ws.data.sample("children_lexicon"), ws.data.sample("children_items")
 
 
 @pytest.fixture(scope="module")

@@ -29,7 +29,9 @@ app = group("Predict what children say, errors included.")
 
 Children = Annotated[int, typer.Option(min=1, help="How many children each rate comes from.")]
 Folds = Annotated[int, typer.Option(min=2, help="At most so many folds of lemmas.")]
-Inflector = Annotated[Literal["affix", "edit"], typer.Option(help="The model behind analogy.")]
+Inflector = Annotated[
+    Literal["edit", "affix"], typer.Option(help="The model behind analogy; affix is quicker.")
+]
 Plot = Annotated[Path | None, typer.Option(help="Draw the result: .png, .pdf or .svg.")]
 Settings = Annotated[
     list[str] | None,
@@ -43,7 +45,7 @@ def fit(
     output: Output,
     rates: Annotated[Path | None, typer.Option(help="Items with children's rates.")] = None,
     children: Children = 20,
-    inflector: Inflector = "affix",
+    inflector: Inflector = "edit",
     settings: Settings = None,
     encoding: Encoding = "utf-8",
     as_json: Json = False,
@@ -87,7 +89,7 @@ def crossval(
     plot: Plot = None,
     folds: Folds = 30,
     children: Children = 20,
-    inflector: Inflector = "affix",
+    inflector: Inflector = "edit",
     settings: Settings = None,
     seed: Seed = 0,
     encoding: Encoding = "utf-8",

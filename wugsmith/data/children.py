@@ -7,7 +7,6 @@ columns is taken to be in IPA already.
 
 import re
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -77,11 +76,6 @@ def read_error_counts(path: StrPath, encoding: str = "utf-8") -> pd.Series:
         rows = table.records(headings, ["type", "count"])
     rows["count"] = _numbers(table, rows["count"])
     return checked(rows, ["type", "count"], error=table.error).groupby("type")["count"].sum()
-
-
-def sample_path(name: str) -> Path:
-    """A bundled file: `"lexicon"`, or `"items"` with simulated rates."""
-    return Path(__file__).parent / "samples" / f"children_{name}.tsv"
 
 
 def case_key(case: str) -> str:

@@ -147,6 +147,14 @@ class Lexicon:
     def segments(self, word: str) -> tuple[str, ...]:
         return tuple(word.split()) if self.is_segmented else _segments(word)
 
+    def lettered(self, *words: str) -> list[str]:
+        """The words with one arbitrary letter for each segment, so that t is no part of t͡ɕ."""
+        codes: dict[str, str] = {}
+        return [
+            "".join(codes.setdefault(s, chr(len(codes))) for s in self.segments(word))
+            for word in words
+        ]
+
     def join(self, segments: tuple[str, ...]) -> str:
         return (" " if self.is_segmented else "").join(segments)
 

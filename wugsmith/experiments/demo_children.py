@@ -2,14 +2,15 @@
 
 from pathlib import Path
 
-from wugsmith.data.children import read_items, read_lexicon, sample_path
+from wugsmith.data.children import read_items, read_lexicon
+from wugsmith.data.samples import sample
 from wugsmith.data.writing import write_tsv
 from wugsmith.eval.children import error_profile, expected_errors, plot_error_types
 from wugsmith.stochastic.child import NoisyRetrieval
 
 
 def run(out: Path) -> None:
-    lexicon, items = read_lexicon(sample_path("lexicon")), read_items(sample_path("items"))
+    lexicon, items = read_lexicon(sample("children_lexicon")), read_items(sample("children_items"))
     model = NoisyRetrieval().fit(lexicon)
     model.save(out / "child.wug")
     write_tsv(model.predict(items), out / "child_top10.tsv")

@@ -5,11 +5,14 @@ from scipy.special import expit
 from scipy.stats import pearsonr, spearmanr
 
 import wugsmith as ws
-from wugsmith.data.children import read_lexicon, read_rates, sample_path
+from wugsmith.data.children import read_lexicon, read_rates
 from wugsmith.eval import children
 from wugsmith.stochastic.child.parameters import NEUTRAL
 
-LEXICON, ITEMS = read_lexicon(sample_path("lexicon")), read_rates(sample_path("items"))
+LEXICON, ITEMS = (
+    read_lexicon(ws.data.sample("children_lexicon")),
+    read_rates(ws.data.sample("children_items")),
+)
 
 
 @pytest.fixture(scope="module")
@@ -149,18 +152,14 @@ def test_accuracy_grows_with_the_input(model):
 
 
 def test_the_children_of_the_shared_task(real_data):
-    held_out, nulls, found = [], [], []
-    for language in ("pol", "est", "fin"):
-        lexicon, items = (ws.data.load("children", language, s) for s in ("train", "test"))
-        model = ws.NoisyRetrieval().fit(lexicon)
-        held_out.append(held_out_r(model, items, 30))
-        nulls += [held_out_r(model, shuffled(items, seed), 5) for seed in range(2)]
-        profile = children.error_profile(children.expected_errors(model, items))
-        assert profile.bare_nominative < 0.5
-        assert profile.over_regularised > profile.over_irregularised
-        assert profile.to_more_frequent > profile.to_less_frequent
-        stranger = model.hearing(lexicon[~lexicon.lemma.isin(items.lemma)])
-        found.append(np.mean(children.evaluate(stranger, items).right_rank > 0))
-    assert np.mean(held_out) > 0.424
-    assert np.mean(nulls) < 0.05
-    assert np.mean(found) > 0.86
+    """The benchmark has all three languages; the smallest is quick enough to test."""
+    lexicon, items = (ws.data.load("children", "est", s) for s in ("train", "test"))
+    model = ws.NoisyRetrieval().fit(lexicon)
+    assert held_out_r(model, items, 30) > 0.579  # The submission's.
+    assert np.mean([held_out_r(model, shuffled(items, seed), 5) for seed in range(5)]) < 0.05
+    profile = children.error_profile(children.expected_errors(model, items))
+    assert profile.bare_nominative < 0.5
+    assert profile.over_regularised > 3 * profile.over_irregularised
+    assert profile.to_more_frequent > profile.to_less_frequent
+    stranger = model.hearing(lexicon[~lexicon.lemma.isin(items.lemma)])
+    assert np.mean(children.evaluate(stranger, items).right_rank > 0) > 0.75

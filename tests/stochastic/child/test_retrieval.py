@@ -4,15 +4,19 @@ from unicodedata import normalize
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import logit
 
 import wugsmith as ws
-from wugsmith.data.children import read_lexicon, read_rates, sample_path
+from wugsmith.data.children import read_lexicon, read_rates
 from wugsmith.fst.lattice import log_total
 from wugsmith.stochastic.child.parameters import NEUTRAL, PRIORS, Prior
 from wugsmith.stochastic.child.tuning import tune
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*no known form")
-LEXICON, ITEMS = read_lexicon(sample_path("lexicon")), read_rates(sample_path("items"))
+LEXICON, ITEMS = (
+    read_lexicon(ws.data.sample("children_lexicon")),
+    read_rates(ws.data.sample("children_items")),
+)
 
 
 @pytest.fixture(scope="module")
@@ -31,10 +35,12 @@ def accuracy(model, items=ITEMS):
 def test_a_race_worked_by_hand():
     settings = {"forgetting": 0.5, "interference": 0.9, "faithfulness": 0, "noise": 0}
     rows = [("ta", "NOM", "ta", 8), ("ta", "GEN", "tann", 16)]
-    model = ws.NoisyRetrieval(**settings, practice=0, repetition=1).fit(lexicon_of(*rows))
-    intruder = 0.9 * (2 / 3) ** 2 * math.sqrt(8 + 1)
+    model = ws.NoisyRetrieval(**settings, practice=0, familiarity=1, repetition=1)
+    model.fit(lexicon_of(*rows))
+    recall, intruder = 4 * (1 + 9) / 20, 0.9 * (2 / 3) ** 2 * math.sqrt(8 + 1)
+    expected = np.array([recall, intruder]) / (recall + intruder)
     table = model.candidates("ta", "GEN")
-    assert table.probability.tolist() == pytest.approx(np.array([4, intruder]) / (4 + intruder))
+    assert table.probability.tolist() == pytest.approx(expected)
     assert table.error_type.tolist() == ["correct", "bare_nominative"]
     assert table.route.tolist() == ["recall", "interference"]
 
@@ -82,10 +88,30 @@ def test_each_parameter_does_what_its_name_says(model):
     assert share("channel", noise=0) == 0 < share("channel")
     assert share("rebuilding", rebuilding=0) == 0 < share("rebuilding")
     assert share("interference", interference=0) == pytest.approx(0)
+    assert share("analogy", blocking=1) < share("analogy", blocking=0)
     assert share("analogy", analogy=5) > share("analogy")
     assert accuracy(model.having(reach=5)).mean() < accuracy(model).mean()
     for name in ("faithfulness", "density"):
         assert share("stem_error", **{name: 2}) > share("stem_error", **{name: 0})
+
+
+def test_without_monitoring_only_analogy_heeds_patterns(model):
+    def lists(**settings):
+        return model.having(analogy=0, **settings).candidates("susi", "ALL")
+
+    assert lists(monitoring=0, density=0).equals(lists(monitoring=0, density=2))
+    assert not lists(monitoring=1, density=0).equals(lists(monitoring=1, density=2))
+
+
+def test_a_form_that_hides_the_class_does_not_mislead():
+    """Two classes share the locative, and the smaller one has the lemma in -o."""
+    large = [(s, s + "u", s + "em") for s in ["pak", "tak", "mak", "sak", "lak", "nak", "rak"]]
+    small = [(s + "o", s + "u", s + "im") for s in ["bak", "dak", "vak", "zak", "fak"]]
+    rows = [
+        (n, c, f, 5) for n, *fs in large + small for c, f in zip(["LOC", "INS"], fs, strict=True)
+    ]
+    model = ws.NoisyRetrieval(analogy=0, interference=0).fit(lexicon_of(*rows[:-1]))
+    assert model.candidates("fako", "INS").form[0] == "fakim"
 
 
 def test_frequent_forms_are_safer_and_intrude_more(model):
@@ -149,10 +175,28 @@ def test_tuning_recovers_simulated_parameters():
 
 def test_tuning_finds_the_binomial_estimate_and_its_interval():
     rates = np.array([0.7, 0.8, 0.75, 0.75])
-    fit = tune(lambda p: np.full(4, p["p"]), rates, 100, {"p": Prior(0.5, 1, 1000)})
+    fit = tune(lambda p: np.full(4, p["p"]), rates, list("abcd"), 100, {"p": Prior(0.5, 1, 1000)})
     margin = 1.96 / math.sqrt(400 * 0.75 * 0.25)
     assert fit.parameters["p"] == pytest.approx(0.75, abs=1e-3)
     assert fit.intervals["p"] == pytest.approx(1 / (1 + np.exp([margin, -margin]) / 3), abs=2e-3)
+
+
+def test_items_that_miss_together_count_for_less():
+    def dispersion(lemmas):
+        rates = np.array([0.4, 0.4, 0.6, 0.6])
+        priors = {"p": Prior(0.5, 1)}
+        return tune(lambda p: np.full(4, p["p"]), rates, list(lemmas), 100, priors).dispersion
+
+    # Each item is two standard errors off, and three degrees of freedom are left.
+    assert dispersion("abcd") == pytest.approx(4 * 2**2 / 3, rel=0.01)
+    assert dispersion("aabb") == pytest.approx(2 * 4**2 / 3, rel=0.01)
+
+
+def test_rates_that_see_one_strength_move_those_that_share_its_level():
+    priors = {"seen": Prior(0.5, 1, 1, 2), "unseen": Prior(0.5, 1, 1, 2), "own": Prior(0.5, 1)}
+    fit = tune(lambda p: np.full(4, p["seen"]), np.full(4, 0.1), list("abcd"), 100, priors)
+    seen, unseen, own = logit(list(fit.parameters.values()))
+    assert [unseen, own] == pytest.approx([seen * 4 / 5, 0], abs=0.01)
 
 
 def test_tuning_owes_nothing_to_earlier_rates():

@@ -35,11 +35,7 @@ def label_responses(lexicon: pd.DataFrame, responses: pd.DataFrame) -> pd.Series
 
 def _differ_in_stem(lexicon: Lexicon, *words: str) -> bool:
     """Whether two forms of a lemma have the same affixes, but keep different parts of it."""
-    codes: dict[str, str] = {}  # One letter for each segment, so that t is no part of t͡ɕ.
-    lemma, *forms = (
-        "".join(codes.setdefault(s, chr(len(codes))) for s in lexicon.segments(word))
-        for word in words
-    )
+    lemma, *forms = lexicon.lettered(*words)
     first, second = (Change.between(lemma, form) for form in forms)
     shorter, longer = sorted((first.new_end, second.new_end), key=len)
     is_affixed = bool(shorter or first.new_start or not longer)

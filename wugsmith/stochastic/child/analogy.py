@@ -38,7 +38,7 @@ class Analogy:
         @cache
         def stems(pivot: Cell) -> list[tuple[str, float]]:
             near = self._suggested(Word(pivot.noun, pivot.noun.ipa), pivot.case, LEMMA)
-            both = _mixed([(1, guesses[pivot]), (1, near)])
+            both = _mixed([(2 / 3, guesses[pivot]), (1 / 3, near)])
             return sorted(both.items(), key=lambda stem: -stem[1])[:GUESSES]
 
         def inflected(cell: Cell) -> Shares:

@@ -1,6 +1,7 @@
 """Inflection models that have not seen the noun that they are asked about."""
 
 import zlib
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any, Self
 
@@ -12,11 +13,12 @@ from wugsmith.stochastic import inflection
 FOLDS = 4
 GUESSES = 10
 KINDS = {"affix": "AffixTransducer", "edit": "EditTransducer"}
+_FORMS = 600  # Of each case. More cost time, and add little to what the neighbours know.
 
 
-def _fold(lemma: str, folds: int) -> int:
+def _fold(lemma: str) -> int:
     """A noun's fold depends on its sound alone, so a new noun is treated as a known one is."""
-    return zlib.crc32(lemma.encode()) % folds
+    return zlib.crc32(lemma.encode()) % FOLDS
 
 
 def inflector_class(kind: str) -> Any:
@@ -26,29 +28,22 @@ def inflector_class(kind: str) -> Any:
 
 
 class Inflectors:
-    """One model for each fold of the nouns, trained on the others. None where there are none."""
+    """One model for each fold of the nouns, trained on the others, where there are any."""
 
-    def __init__(self, models: list[Any]) -> None:
-        self.models = models
+    def __init__(self, models: dict[int, Any]) -> None:
+        self._models = models
 
     @classmethod
     def fit(cls, lexicon: Lexicon, kind: str) -> Self:
-        rows = sorted(
-            (_fold(noun.ipa, FOLDS), (noun.ipa, case, form))
-            for noun, paradigm in lexicon.paradigms.items()
-            for case, forms in paradigm.items()
-            for form in forms
-        )
-        trains = ([row for fold, row in rows if fold != held_out] for held_out in range(FOLDS))
-        return cls([inflector_class(kind)().fit(train) if train else None for train in trains])
+        trains = {fold: _commonest(lexicon, fold) for fold in range(FOLDS)}
+        return cls({n: inflector_class(kind)().fit(rows) for n, rows in trains.items() if rows})
 
     def guess(self, cells: Sequence[Cell]) -> list[dict[str, float]]:
         """The likeliest forms of each cell, with their probabilities."""
         guesses: list[dict[str, float]] = [{} for _ in cells]
-        folds = [_fold(cell.noun.ipa, len(self.models)) for cell in cells]
-        for fold, model in enumerate(self.models):
-            places = [place for place, its in enumerate(folds) if its == fold]
-            if model and places:
+        folds = [_fold(cell.noun.ipa) for cell in cells]
+        for fold, model in self._models.items():
+            if places := [place for place, its in enumerate(folds) if its == fold]:
                 table = model.predict([(cells[n].noun.ipa, cells[n].case) for n in places], GUESSES)
                 for row, form, p in zip(table.index, table.form, table.probability, strict=True):
                     guesses[places[row]][plain(form)] = p
@@ -56,23 +51,29 @@ class Inflectors:
 
     def pack(self, outer: Archive) -> None:
         """Add the models to the archive of the model that holds them."""
-        archives = [model and model.to_archive() for model in self.models]
-        outer.state["inflectors"] = [a and {"class": a.kind, "state": a.state} for a in archives]
-        for fold, archive in enumerate(archives):
-            if archive:
-                outer.arrays.update({f"{fold}/{n}": a for n, a in archive.arrays.items()})
-                outer.machines.update({f"{fold}/{n}": m for n, m in archive.machines.items()})
+        outer.state["folds"] = list(self._models)
+        for fold, model in self._models.items():
+            outer.add(f"fold{fold}", model.to_archive())
 
     @classmethod
     def unpack(cls, outer: Archive, kind: str) -> Self:
-        def own(members: dict[str, Any], fold: int) -> dict[str, Any]:
-            return {n.partition("/")[2]: m for n, m in members.items() if n.startswith(f"{fold}/")}
+        build = inflector_class(kind).from_archive
+        return cls({n: build(outer.part(f"fold{n}")) for n in outer.state["folds"]})
 
-        def rebuild(fold: int, entry: dict[str, Any]) -> Any:
-            members = own(outer.arrays, fold), own(outer.machines, fold)
-            archive = Archive(entry["class"], entry["state"], *members)
-            return inflector_class(kind).from_archive(archive)
 
-        return cls(
-            [entry and rebuild(n, entry) for n, entry in enumerate(outer.state["inflectors"])]
-        )
+def _commonest(lexicon: Lexicon, held_out: int) -> list[tuple[str, str, str]]:
+    """Lemma, case and form of each case's most frequent forms, outside one fold."""
+    ranked = sorted(
+        (-frequency, zlib.crc32(form.encode()), (noun.ipa, case, form))
+        for noun, paradigm in lexicon.paradigms.items()
+        if _fold(noun.ipa) != held_out
+        for case, forms in paradigm.items()
+        for form, frequency in forms.items()
+    )
+    taken: Counter[str] = Counter()
+    rows = []
+    for *_, (lemma, case, form) in ranked:
+        taken[case] += 1
+        if taken[case] <= _FORMS:
+            rows.append((lemma, case, form))
+    return sorted(rows)

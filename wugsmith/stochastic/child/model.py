@@ -28,13 +28,13 @@ class NoisyRetrieval:
     """A child recalls the form, recalls another form of the noun, or builds one by analogy.
 
     Keywords such as `forgetting=0.7` set parameters, which tuning then leaves alone.
-    `inflector` is the kind of inflection model behind analogy: `"affix"` or `"edit"`.
+    `inflector` is the kind of inflection model behind analogy: `"edit"`, or the quicker `"affix"`.
     """
 
     kind = "child/retrieval"
     _fitted: Routes
 
-    def __init__(self, inflector: str = "affix", **fixed: float) -> None:
+    def __init__(self, inflector: str = "edit", **fixed: float) -> None:
         inflector_class(inflector)
         self.inflector, self.fixed = inflector, valid(fixed)
         self._reset()
@@ -65,11 +65,14 @@ class NoisyRetrieval:
         priors = {name: prior for name, prior in PRIORS.items() if name not in self.fixed}
         priors |= {ease_of(case): EASE for case in sorted({cell.case for cell in cells})}
         accuracy = self._routes.scorer(cells, self.lexicon.right_forms(rates))
-        tuning = tune(lambda free: accuracy({**free, **self.fixed}), observed, children, priors)
+        lemmas = [cell.noun.ipa for cell in cells]
+        tuning = tune(
+            lambda free: accuracy({**free, **self.fixed}), observed, lemmas, children, priors
+        )
         model = copy.copy(self)
         model.parameters = defaults() | tuning.parameters | self.fixed
         model.intervals, model.dispersion = tuning.intervals, tuning.dispersion
-        model.tuned_on = sorted({cell.noun.ipa for cell in cells})
+        model.tuned_on = sorted(set(lemmas))
         return model
 
     def having(self, **fixed: float) -> Self:

@@ -17,6 +17,7 @@ class Prior(NamedTuple):
     centre: float
     most: float = 1000
     sd: float = 1.5
+    shared: float = 0  # The sd of a further term that is common: the language's level of error.
 
 
 # Strengths are in units of a form heard once. No centre is a fitted value: a prior at the
@@ -24,14 +25,18 @@ class Prior(NamedTuple):
 PRIORS = {
     "forgetting": Prior(0.5, 1),  # A form heard n times has strength n ** (1 - forgetting).
     "practice": Prior(0.25, 2),  # A case heard n times as often is recalled n ** this better.
-    "interference": Prior(0.05),  # The share of their strength with which other forms intrude.
-    "rebuilding": Prior(0.5),  # The share with which they lend their stem to the case asked for.
-    "analogy": Prior(1.0),  # The strength of building on the lemma.
+    "familiarity": Prior(0.25, 2),  # The same for a noun, as heard in its other cases.
+    "interference": Prior(0.05, shared=3),  # How strongly the noun's other forms intrude.
+    "confusion": Prior(0.5, 1),  # They intrude ease ** this times less on an easy case.
+    "rebuilding": Prior(0.5, shared=3),  # How strongly they lend it their stem.
+    "analogy": Prior(1.0, shared=3),  # The strength of building on the lemma.
+    "blocking": Prior(0.5, 1),  # Stems with the trace t make that (1 + t) ** this times weaker.
     "reach": Prior(0.2),  # A neighbour this much further away has 1/e of the say.
     "density": Prior(0.25, 2),  # A change that n nouns make is (1 + n) ** this times as strong.
     "faithfulness": Prior(1.0, 20),  # A form with none of the lemma is e ** this times weaker.
+    "monitoring": Prior(0.5, 1),  # How far those two also judge what analogy did not build.
     "repetition": Prior(1.0),  # Scales the bare lemma: below 1, the child avoids echoing it.
-    "noise": Prior(0.002, 1),  # The odds of a slip, for each segment.
+    "noise": Prior(0.002, 1, shared=3),  # The odds of a slip, for each segment.
 }
 EASE = Prior(1.0, sd=1.0)  # Scales recall in one case.
 NEUTRAL = {name: prior.centre for name, prior in PRIORS.items()}

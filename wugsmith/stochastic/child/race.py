@@ -17,6 +17,10 @@ from wugsmith.stochastic.child.phonotactics import Phonotactics
 
 ROUTES = ("recall", "interference", "rebuilding", "analogy")
 _BEST = 20  # Of each source of built forms, only so many compete.
+# These two were set on held-out forms of the lexicons, without children's rates.
+_NEIGHBOURS = 0.2  # Their share of analogy's vote.
+_DOUBT = 0.01  # The vote that a rebuilt form keeps when the lemma does not suggest it.
+_FAMILIAR = 20  # A noun heard so often neither helps nor hinders the recall of its forms.
 _TINY = 1e-100  # The child echoes the lemma when all else is switched off.
 
 
@@ -38,7 +42,7 @@ class Race:
     inflected: np.ndarray  # Probability under the inflection models.
     support: np.ndarray  # Neighbours that suggest it: shape (forms, DISTANCES).
     gang: np.ndarray  # The log of 1 + the number of other nouns that change in this way.
-    lost: np.ndarray  # The share of the lemma that it lacks.
+    lost: np.ndarray  # The share of the lemma's segments that it lacks.
     is_echo: np.ndarray  # It is the bare lemma, in a case that mostly changes it.
     exposure: np.ndarray  # Segments that can slip.
 
@@ -76,7 +80,7 @@ class Race:
             inflected=column(inflected),
             support=np.array([support.get(form, 0 * DISTANCES) for form in forms], dtype=float),
             gang=np.log1p([np.sum(built.support.get(form, 0)) for form in forms]),
-            lost=np.array([Change.between(lemma, form).lost / len(lemma) for form in forms]),
+            lost=np.array([_lost(*lexicon.lettered(lemma, form)) for form in forms]),
             is_echo=np.array([form == lemma and cell.case in lexicon.oblique for form in forms]),
             exposure=np.array([channel.exposure(lexicon.segments(form)) for form in forms]),
         )
@@ -93,25 +97,29 @@ class Race:
         def trace(heard: np.ndarray) -> np.ndarray:
             return np.power(heard, 1 - p["forgetting"], out=np.zeros(len(heard)), where=heard > 0)
 
-        stems = trace(np.bincount(self.cell, self.rebuilt))[self.cell] * self.shares(self.rebuilt)
+        ease, stems = self.ease(p), trace(self.totals(self.rebuilt))
+        fluency = np.exp(p["practice"] * self.practice + p["familiarity"] * self._familiarity)
+        intrusion = p["interference"] * self.likeness / ease ** p["confusion"]
         return np.array(
             [
-                self.ease(p) * np.exp(p["practice"] * self.practice) * trace(self.heard),
-                (p["interference"] * self.likeness + _TINY) * trace(self.heard_elsewhere),
-                p["rebuilding"] * stems,
-                p["analogy"] * self.votes(p["reach"]),
+                ease * fluency * trace(self.heard),
+                (intrusion + _TINY) * trace(self.heard_elsewhere),
+                p["rebuilding"] * stems * self._vetted,
+                p["analogy"] / (1 + stems) ** p["blocking"] * self.votes(p["reach"]),
             ]
         )
 
     def appeal(self, p: Parameters) -> np.ndarray:
-        """How good each form sounds, whichever route offers it."""
-        pattern = np.exp(p["density"] * self.gang - p["faithfulness"] * self.lost)
-        return pattern * np.where(self.is_echo, p["repetition"] + _TINY, 1)
+        """How good each form sounds, on each route. Shape (ROUTES, forms)."""
+        pattern = p["density"] * self.gang - p["faithfulness"] * self.lost
+        heeded = [1 if route == "analogy" else p["monitoring"] for route in ROUTES]
+        echo = np.where(self.is_echo, p["repetition"] + _TINY, 1)
+        return np.exp(np.outer(heeded, pattern)) * echo
 
     def run(self, p: Parameters) -> np.ndarray:
         """The probability that each route wins with each form. Shape (ROUTES, forms)."""
         weights = self.strengths(p) * self.appeal(p)
-        return weights / np.bincount(self.cell, weights.sum(axis=0))[self.cell]
+        return weights / self.totals(weights.sum(axis=0))
 
     def meant(self, p: Parameters) -> np.ndarray:
         """`run`, times the probability of no slip: what the channel's relative weights multiply."""
@@ -119,22 +127,39 @@ class Race:
 
     def best_guess(self) -> str:
         """The form that the noun's other forms and analogy favour, when they have no bias."""
-        return self.forms[np.argmax(self.shares(self.rebuilt) + self.votes(NEUTRAL["reach"]))]
+        return self.forms[np.argmax(self._vetted + self.votes(NEUTRAL["reach"]))]
 
     def ease(self, p: Parameters) -> np.ndarray:
         cases, places = self._cases
         return np.array([p.get(ease_of(case), 1.0) for case in cases])[places]
 
     def votes(self, reach: float) -> np.ndarray:
-        """The inflection models and the neighbours have half a vote each."""
-        return (self.inflected + self.shares(self.support @ say(reach))) / 2
+        near = self.shares(self.support @ say(reach))
+        return (1 - _NEIGHBOURS) * self.inflected + _NEIGHBOURS * near
+
+    def totals(self, weights: np.ndarray) -> np.ndarray:
+        """For each form, the sum over its cell."""
+        return np.bincount(self.cell, weights)[self.cell]
 
     def shares(self, weights: np.ndarray) -> np.ndarray:
-        return weights / (np.bincount(self.cell, weights)[self.cell] + _TINY)
+        return weights / (self.totals(weights) + _TINY)
+
+    @cached_property
+    def _vetted(self) -> np.ndarray:
+        """Rebuilt forms must suit the lemma too: one form, as Polish -u, can hide the class."""
+        return self.shares(self.rebuilt * (_DOUBT + self.votes(NEUTRAL["reach"])))
+
+    @cached_property
+    def _familiarity(self) -> np.ndarray:
+        return np.log((1 + self.totals(self.heard_elsewhere)) / _FAMILIAR)
 
     @cached_property
     def _cases(self) -> tuple[np.ndarray, np.ndarray]:
         return np.unique(self.case, return_inverse=True)
+
+
+def _lost(lemma: str, form: str) -> float:
+    return Change.between(lemma, form).lost / len(lemma)
 
 
 def _likeness(first: str, second: str) -> float:

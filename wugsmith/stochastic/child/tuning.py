@@ -21,6 +21,7 @@ class Tuning(NamedTuple):
 def tune(
     accuracy: Callable[[Parameters], np.ndarray],
     rates: np.ndarray,
+    lemmas: Sequence[str],
     children: int,
     priors: Mapping[str, Prior],
 ) -> Tuning:
@@ -28,7 +29,8 @@ def tune(
 
     A few hundred rates cannot pin down every parameter, hence the priors.
     """
-    centres, maxima, spread = np.array(list(priors.values())).T
+    centres, maxima, own, shared = np.array(list(priors.values())).T
+    whiten = np.linalg.inv(np.linalg.cholesky(np.diag(own**2) + np.outer(shared, shared)))
     centre = logit(centres / maxima)
 
     def parameters(point: np.ndarray) -> dict[str, float]:
@@ -41,11 +43,14 @@ def tune(
         """Their squares sum to the binomial deviance, plus the prior's."""
         p = expected(point)
         signed = np.sign(rates - p) * np.sqrt(children * deviances(rates, p) / dispersion)
-        return np.concatenate([signed, (point - centre) / spread])
+        return np.concatenate([signed, whiten @ (point - centre)])
 
     binomial = least_squares(residuals, centre, args=(1.0,), ftol=1e-3)
     p = expected(binomial.x)
-    pearson = children * np.sum((rates - p) ** 2 / (p * (1 - p)))
+    misfit = (rates - p) * np.sqrt(children / (p * (1 - p)))
+    # A noun's items tend to miss together, and then say less than so many separate ones.
+    by_lemma = np.bincount(np.unique(lemmas, return_inverse=True)[1], misfit)
+    pearson = max(np.sum(misfit**2), np.sum(by_lemma**2))
     # At worst, all the children who answer an item count as one.
     dispersion = float(np.clip(pearson / max(len(rates) - len(priors), 1), 1, children))
     best = least_squares(residuals, binomial.x, args=(dispersion,), ftol=1e-5)
@@ -67,5 +72,5 @@ def typical(languages: Sequence[Parameters]) -> dict[str, float]:
     """
     return {
         name: float(most * expit(np.mean([logit(each[name] / most) for each in languages])))
-        for name, (_, most, _) in PRIORS.items()
+        for name, (_, most, *_) in PRIORS.items()
     }
