@@ -58,6 +58,11 @@ def test_errors_cohorts_and_curves(run, write, model, tmp_path):
     assert run("child", "curve", model, items, "--share", 0.5, "--plot", plot).rows[1][0] == "0.5"
 
 
+def test_a_note_is_given_once_for_a_whole_cohort(run, write, model):
+    finished = run("child", "simulate", model, write("rɑlo\tGEN\n"))
+    assert finished.err.count("no known form") == 1
+
+
 def test_an_unknown_case_is_named_by_line(run, write, model):
     finished = run("child", "predict", model, write("susi\tALL\nsusi\tERG\n"))
     assert "file.tsv, line 2: the lexicon has no case 'ERG'" in finished.err

@@ -111,8 +111,10 @@ class Lexicon:
         ]
 
     def right_forms(self, items: pd.DataFrame) -> list[str]:
-        """Each item's `form_ipa`, or else its `form`, in IPA."""
+        """Each item's `form_ipa`, or else its `form` in IPA, or else the lexicon's."""
         cells = self.cells(items)
+        if "form_ipa" not in items and "form" not in items:
+            return list(map(self._usual_form, cells))
         if "form_ipa" in items:
             return list(map(plain, checked(items, ["form_ipa"]).form_ipa))
         lemmas, forms = map(plain, items.lemma), map(plain, checked(items, ["form"]).form)
@@ -188,6 +190,12 @@ class Lexicon:
     def _transcriptions(self) -> dict[tuple[str, str], str]:
         words = (map(plain, self.table[c].tolist()) for c in ("lemma", "form", "form_ipa"))
         return {(name, form): ipa for name, form, ipa in zip(*words, strict=True)}
+
+    def _usual_form(self, cell: Cell) -> str:
+        if not (forms := self.forms(cell)):
+            item = f"{quote(cell.noun.name)} in the case {self.cases[cell.case]}"
+            raise InputError(f"the lexicon lacks {item}; add a column form_ipa to the items")
+        return max(forms, key=forms.__getitem__)
 
     def _transcribe(self, cell: Cell, lemma: str, form: str) -> str:
         """A form beside a lemma in IPA is in IPA too; a spelled one is looked up."""

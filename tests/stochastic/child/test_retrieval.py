@@ -199,6 +199,21 @@ def test_rates_that_see_one_strength_move_those_that_share_its_level():
     assert [unseen, own] == pytest.approx([seen * 4 / 5, 0], abs=0.01)
 
 
+def test_a_mistyped_form_does_not_spoil_the_tuning():
+    fresh = ws.NoisyRetrieval().fit(LEXICON)
+    typo = ITEMS.assign(form_ipa=["zzz", *ITEMS.form_ipa[1:]])
+    with pytest.warns(UserWarning, match="no route offers 'zzz'"):
+        assert fresh.tuned(typo).params.equals(fresh.tuned(ITEMS[1:]).params)
+
+
+def test_an_item_without_a_form_takes_the_lexicons(model):
+    assert accuracy(model, LEXICON[["lemma", "case"]][:9]) == pytest.approx(
+        accuracy(model, LEXICON[:9])
+    )
+    with pytest.raises(ws.InputError, match="lacks 'rɑlo' in the case GEN"):
+        accuracy(model, pd.DataFrame({"lemma": ["rɑlo"], "case": ["gen"]}))
+
+
 def test_tuning_owes_nothing_to_earlier_rates():
     fresh = ws.NoisyRetrieval().fit(LEXICON)
     assert fresh.tuned(ITEMS[30:]).tuned(ITEMS[:30]).params.equals(fresh.tuned(ITEMS[:30]).params)

@@ -37,6 +37,7 @@ class NoisyRetrieval:
     def __init__(self, inflector: str = "edit", **fixed: float) -> None:
         inflector_class(inflector)
         self.inflector, self.fixed = inflector, valid(fixed)
+        self._warned: set[str] = set()
         self._reset()
 
     def fit(
@@ -52,16 +53,18 @@ class NoisyRetrieval:
         """A copy with the same parameters, that knows this lexicon and no other."""
         model, nouns = copy.copy(self), Lexicon(lexicon)
         model._fitted = Routes(nouns, Inflectors.fit(nouns, self.inflector))
+        model._warned = set()
         return model
 
     def tuned(self, rates: pd.DataFrame, children: int = CHILDREN) -> Self:
         """A copy tuned to these rates alone, each of which comes from so many children."""
         from wugsmith.stochastic.child.tuning import tune
 
-        observed, cells = checked(rates, ["rate"]).rate.to_numpy(), self.lexicon.cells(rates)
         check_children(children)
+        rates = self._sayable(rates)
+        observed, cells = checked(rates, ["rate"]).rate.to_numpy(), self.lexicon.cells(rates)
         if not cells:
-            raise InputError("tuning needs at least one item")
+            raise InputError("tuning needs at least one item whose form the model can offer")
         priors = {name: prior for name, prior in PRIORS.items() if name not in self.fixed}
         priors |= {ease_of(case): EASE for case in sorted({cell.case for cell in cells})}
         accuracy = self._routes.scorer(cells, self.lexicon.right_forms(rates))
@@ -171,6 +174,19 @@ class NoisyRetrieval:
         self.dispersion: float | None = None
         self.tuned_on: list[str] = []  # Lemmas, so that a score can say when it is in-sample.
 
+    def _sayable(self, rates: pd.DataFrame) -> pd.DataFrame:
+        """The items whose form some route offers. Any other would pass for a slip, or for noise."""
+        checked(rates, ["rate"])
+        forms = self.lexicon.right_forms(rates)
+        races = self._routes.races(self.lexicon.cells(rates))
+        offered = np.array([f in race.forms for f, race in zip(forms, races, strict=True)], bool)
+        for form in np.array(forms, object)[~offered]:
+            self._warn(
+                f"no route offers {quote(form)}, so tuning leaves it out; "
+                "correct it, or add it to the lexicon"
+            )
+        return rates[offered]
+
     def _labelled(
         self, items: pd.DataFrame, rows: Iterable[tuple], columns: list[str]
     ) -> pd.DataFrame:
@@ -194,8 +210,7 @@ class NoisyRetrieval:
             return self.lexicon.right_forms(items)
         known = [self.lexicon.forms(cell) for cell in cells]
         if guessed := sum(not forms for forms in known):
-            message = f"{guessed} item(s) have no known form; the best guess counts as correct"
-            warnings.warn(message, stacklevel=4)
+            self._warn(f"{guessed} item(s) have no known form; the best guess counts as correct")
         return [
             max(forms, key=forms.__getitem__) if forms else race.best_guess()
             for forms, race in zip(known, self._routes.races(cells), strict=True)
@@ -204,12 +219,17 @@ class NoisyRetrieval:
     def _warn_of_spelling(self, items: pd.DataFrame, cells: list[Cell]) -> None:
         for cell in [] if "lemma_ipa" in items else cells:
             if strange := set(self.lexicon.segments(cell.noun.ipa)) - self.lexicon.inventory:
-                warnings.warn(
+                self._warn(
                     f"{quote(cell.noun.name)} is new and is read as IPA, but no noun has "
-                    f"{quote(min(strange))}; if it is spelled, add a column lemma_ipa",
-                    stacklevel=4,
+                    f"{quote(min(strange))}; if it is spelled, add a column lemma_ipa"
                 )
                 return
+
+    def _warn(self, message: str) -> None:
+        """Once for a lexicon, not once for each fold or simulated child."""
+        if message not in self._warned:
+            self._warned.add(message)
+            warnings.warn(message, stacklevel=4)
 
 
 def _item(lemma: str, case: str) -> pd.DataFrame:

@@ -49,7 +49,8 @@ def ease_of(case: str) -> str:
 
 def defaults() -> dict[str, float]:
     """Written by `benchmarks/children.py --update`; docs/children.md gives their origin."""
-    return json.loads(DEFAULTS_FILE.read_text(encoding="utf-8"))
+    shipped = json.loads(DEFAULTS_FILE.read_text(encoding="utf-8"))
+    return {name: shipped[name] for name in PRIORS}
 
 
 def valid(settings: Parameters) -> dict[str, float]:
