@@ -26,7 +26,7 @@ def enter_folder(request, tmp_path, monkeypatch):
     return enter_folder
 
 
-@pytest.mark.parametrize("page", filter(blocks, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(blocks, PAGES)), ids=lambda page: page.name)
 def test_page(page, enter_folder, run):
     enter_folder("".join(code for _, code in blocks(page)))
     names = {}

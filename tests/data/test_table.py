@@ -79,3 +79,14 @@ def test_size_limit(write, monkeypatch):
     monkeypatch.setattr(limits, "TABLE_BYTES", 10)
     with pytest.raises(InputError, match="past the limit"):
         read_table(write(CLEAN))
+
+
+def test_quotes_are_text_unless_every_word_has_them(write):
+    assert read_table(write('"a"\t"b ""c"""\t1.5\n"d"\t"e"\tNA\n')).rows[0] == ["a", 'b "c"', "1.5"]
+    assert read_table(write('"a"\t"b"\nc\t"d\n')).rows == [['"a"', '"b"'], ["c", '"d']]
+
+
+def test_a_point_is_ambiguous_among_decimal_commas(write):
+    assert read_table(write("a\t1.200\nb\t0.5\n")).number("1.200", 1) == 1.2
+    with pytest.raises(InputError, match=r"line 1: 1\.200 is ambiguous"):
+        read_table(write("a\t1.200\nb\t0,5\n")).number("1.200", 1)

@@ -8,6 +8,7 @@ import zipfile
 from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from wugsmith.errors import InputError, quote
 StrPath = str | PathLike[str]
 
 _LINE_END = re.compile(r"\r\n|\r|\n")
+_QUOTED_CELL = re.compile(r'"(?:[^"]|"")*"|NA|[-+\d.,eE]*')
 _TITLE_ROWS = 10
 
 
@@ -72,8 +74,9 @@ class Table:
 
     def number(self, cell: str, line: int) -> float:
         """A finite number, written with a decimal point or a decimal comma."""
-        if re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", cell):
-            plain, decimal = cell.replace(",", ""), cell.replace(",", ".")
+        grouped = re.fullmatch(r"(-?[1-9]\d{0,2})([,.])(\d{3})", cell)
+        if grouped and (grouped[2] == "," or self._has_decimal_commas):
+            plain, decimal = grouped.expand(r"\1\3"), grouped.expand(r"\1.\g<3>0")
             raise self.error(line, f"{cell} is ambiguous: write {plain} or {decimal}")
         try:
             value = float(cell.replace(",", "."))
@@ -82,6 +85,10 @@ class Table:
         if not math.isfinite(value):
             raise self.error(line, f"expected a number, found {quote(cell)}")
         return value
+
+    @cached_property
+    def _has_decimal_commas(self) -> bool:
+        return any(re.fullmatch(r"-?\d+,\d+", cell) for row in self.rows for cell in row)
 
 
 def read_table(path: StrPath, encoding: str = "utf-8") -> Table:
@@ -127,7 +134,7 @@ def _text_rows(path: StrPath, encoding: str) -> list[tuple[int, list[str]]]:
     text = read_text(path, encoding)
     lines = _LINE_END.split(text)
     delimiter = _delimiter([line for line in lines[:1000] if line.strip()])
-    if delimiter == "\t":  # A quote in a TSV is text.
+    if delimiter == "\t" and not _is_all_quoted(lines):  # Any other quote in a TSV is text.
         return [(number, line.split("\t")) for number, line in enumerate(lines, 1)]
     stream = io.StringIO(text, newline=None)
     reader = csv.reader(stream, delimiter=delimiter, skipinitialspace=True)
@@ -135,6 +142,11 @@ def _text_rows(path: StrPath, encoding: str) -> list[tuple[int, list[str]]]:
         return [(reader.line_num, row) for row in reader]
     except csv.Error as error:
         raise InputError(f"{path}, line {reader.line_num}: {error}") from None
+
+
+def _is_all_quoted(lines: list[str]) -> bool:
+    """As R's write.table leaves a file: quotes around everything but numbers."""
+    return all(_QUOTED_CELL.fullmatch(cell) for line in lines for cell in line.split("\t"))
 
 
 def _delimiter(lines: list[str]) -> str:
