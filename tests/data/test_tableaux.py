@@ -70,3 +70,9 @@ def test_priors(write):
 def test_bad_files(write, read, content, cause):
     with pytest.raises(InputError, match=cause):
         read(write(content))
+
+
+def test_row_labels_are_skipped_and_frequencies_are_optional(write):
+    assert read_tableaux(write(EXPECTED.to_csv())).to_frame().equals(EXPECTED)
+    uncounted = read_tableaux(EXPECTED.drop(columns="frequency"))
+    assert uncounted.to_frame().equals(EXPECTED.assign(frequency=0.0))

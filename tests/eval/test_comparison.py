@@ -72,3 +72,10 @@ def test_plot_keeps_names_as_text_and_shows_failures(rivals, opaque, tmp_path):
     figure = ws.eval.plot_comparison(table, tmp_path / "plot.svg")
     assert figure.axes[0].get_yticklabels()[0].get_text() == "$\\oops$"
     assert "cannot produce" in (tmp_path / "plot.svg").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("count", [np.nan, -1, "many"])
+def test_a_bad_held_out_count_is_not_skipped(rivals, opaque, count):
+    fit = rivals["stratal"].with_weights(OPAQUE_WEIGHTS)
+    with pytest.raises(ws.InputError, match="row 1: count"):
+        ws.eval.compare({"stratal": fit}, opaque.head(2).assign(count=[1, count]))

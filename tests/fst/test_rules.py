@@ -46,6 +46,9 @@ def candidates(word, *operations, inventory=INVENTORY):
         ("{t, a} -> n / t _", "(?<=t)[ta]", "n"),
         ("[-son] -> [+nas] / __ N", "t(?=n)", "n"),
         ("t->d", "t", "d"),
+        ("t -> d / [+nas][+syl]_", "(?<=n[ai])t", "d"),
+        ("a -> i / #_{t,n}(N)[+syl]", "^a(?=[tn]n?[ai])", "i"),
+        ("a -> i / _ [-syl]0[+hi]#", "a(?=[tn]*i$)", "i"),
     ],
 )
 def test_rules_agree_with_regular_expressions(rule, pattern, replacement):

@@ -173,17 +173,24 @@ def _table(source: StrPath | pd.DataFrame, encoding: str) -> Table:
 
 
 def _labels_first(table: Table) -> Table:
-    """Named columns may come in any order. The first to bear a name has it."""
-    header = table.find_header(_HEADINGS, ["input", "form", "count"])
+    """Named columns may come in any order. The first to bear a name has it.
+
+    Tableaux to predict need no frequencies. pandas and R put row labels first, under no heading.
+    """
+    header = table.find_header(_HEADINGS, ["input", "form"])
     if header is None:
         return table
     roles = [_HEADINGS.get(cell.casefold()) for cell in table.rows[header]]
     first = [roles.index(role) for role in ("input", "form", "hidden", "count") if role in roles]
-    if first == list(range(len(first))):
+    if "count" in roles and first == list(range(len(first))):
         return table
-    order = first + [place for place in range(len(roles)) if place not in first]
+    start = 0 if table.rows[header][0] else 1
+    order = first + [place for place in range(start, len(roles)) if place not in first]
     padded = (row + [""] * (len(roles) - len(row)) for row in table.rows[header:])
     rows = [[row[place] for place in order] + row[len(roles) :] for row in padded]
+    if "count" not in roles:
+        for row in rows:
+            row.insert(len(first), "count" if row is rows[0] else "")
     return Table(table.name, rows, table.lines[header:])
 
 

@@ -52,8 +52,7 @@ def compare(
     grammar's, and `low` and `high` are its 95% interval from resampling the groups in column
     `by`: speakers where there are any, and else inputs.
     """
-    if not fits:
-        raise InputError("there are no fits to compare")
+    _check_named(fits, "llf", "fits")
     _check_same_data(fits)
     table = pd.DataFrame(
         [(name, fit.df_model, fit.llf, fit.aic, fit.bic) for name, fit in fits.items()],
@@ -77,6 +76,7 @@ def cross_validate(
     **options: Any,
 ) -> pd.DataFrame:
     """As `compare`, with every speaker or item held out once. `options` go to each `fit`."""
+    _check_named(grammars, "fit", "grammars")
     by = _grouping(observations, by)
     groups, levels = pd.factorize(observations[by].astype(str), sort=True)
     if min(folds, len(levels)) < 2:
@@ -105,6 +105,12 @@ def likelihood_ratio_test(first: Fitted, second: Fitted) -> LikelihoodRatio:
     return LikelihoodRatio(statistic, df, float(chdtrc(df, statistic)))
 
 
+def _check_named(rivals: object, ability: str, what: str) -> None:
+    named = rivals.values() if isinstance(rivals, Mapping) else ()
+    if not named or not all(hasattr(rival, ability) for rival in named):
+        raise InputError(f"there are no {what} to compare; give a dictionary of {what} by name")
+
+
 def _check_same_data(fits: Mapping[str, Fitted]) -> None:
     sizes = pd.Series({name: fit.nobs for name, fit in fits.items()}).dropna()
     if len(sizes) and not np.isclose(sizes.min(), sizes.max()):
@@ -126,10 +132,14 @@ def _grouping(table: pd.DataFrame, by: str | None) -> str:
 
 def _losses(fit: Fitted, items: pd.DataFrame, by: str) -> pd.DataFrame:
     """Each group's number of responses, and its marginal and joint loss."""
-    items = items[items["count"] > 0] if "count" in items else items
+    given = items["count"] if "count" in items else pd.Series(1.0, items.index)
+    counts = pd.to_numeric(given, errors="coerce").to_numpy(float)
+    for row in np.flatnonzero(~(np.isfinite(counts) & (counts >= 0))):
+        cell = quote(given.iloc[row])
+        raise InputError(f"row {items.index[row]}: count is {cell}; expected 0 or more")
+    items, counts = items[counts > 0], counts[counts > 0]
     if not len(items):
         return pd.DataFrame(columns=["n", "marginal", "joint"], dtype=float)
-    counts = items["count"].to_numpy(float) if "count" in items else np.ones(len(items))
     rows = pd.DataFrame({"n": counts, "marginal": -counts * fit.log_probabilities(items)})
     groups = rows.groupby(items[by].astype(str).to_numpy()).sum()
     return groups.assign(joint=-fit.joint_log_likelihood(items, by))

@@ -112,7 +112,11 @@ class Inventory:
             raise InputError(f"{quote(word)} is past the limit of {limits.WORD_LENGTH} segments")
         for symbol in form:
             if symbol not in self.symbols:
-                raise InputError(f"{quote(word)} has {quote(symbol)}, which the inventory lacks")
+                # The code point tells look-alikes apart, such as IPA's ɡ and the keyboard's g.
+                raise InputError(
+                    f"{quote(word)} has {quote(symbol)}, which the inventory lacks "
+                    f"(U+{ord(symbol):04X})"
+                )
         return form
 
     def spell(self, form: Sequence[str]) -> str:

@@ -25,7 +25,10 @@ COUNTERS_STATES = 100_000
 
 Pair = tuple[str, str]
 
-_TOKEN = re.compile(r"(?:\[[^\]]*\]|\{[^}]*\}|\S)+")
+# Brackets, braces and `#` need no space beside them: `[+nas][-son]#` is three items.
+_SIDE = r"(?:\[[^\]]*\]|\{[^}]*\}|[^\s\[\]{}()/>#]+)"
+_ITEM = rf"(?:/{_SIDE}/|{_SIDE}(?:>{_SIDE})?)"
+_TOKEN = re.compile(rf"\({_ITEM}\)|{_ITEM}[0₀]?|\S")
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,16 @@ from numpy.polynomial.hermite_e import hermegauss
 from scipy.special import expit
 
 import wugsmith as ws
-from wugsmith.stochastic.grammar import Delete, FitWarning, Gen, Inventory, Markedness, Max, Rule
+from wugsmith.stochastic.grammar import (
+    Delete,
+    FitWarning,
+    Gen,
+    Inventory,
+    Markedness,
+    Max,
+    Rule,
+    fit_tableaux,
+)
 
 INVENTORY = Inventory("t d n a")
 DELETION = ws.OrderedRules(INVENTORY, [Rule("t -> ∅ / n _ #", name="delete")])
@@ -132,3 +141,25 @@ def test_temperature_and_display():
 def test_bad_observations(observations, options, cause):
     with pytest.raises(ws.InputError, match=cause):
         CLUSTERS.fit(observations, **options)
+
+
+@pytest.mark.parametrize("heading", ["frequency", "Count"])
+def test_counts_under_another_heading_are_not_ignored(heading):
+    table = pd.DataFrame(COUNTS, columns=["input", "form", heading])
+    with pytest.raises(ws.InputError, match="name it 'count'"):
+        CLUSTERS.fit(table)
+    with pytest.raises(ws.InputError, match="name it 'count'"):
+        ws.eval.compare({"clusters": CLUSTERS.fit(COUNTS)}, table)
+    assert CLUSTERS.fit(table.assign(**{heading: [7, 7, 2, 2]})).nobs == 4
+
+
+def test_a_response_may_list_its_forms():
+    rows = [("ant", options) for options in [("an", "ant"), ["an", "ant"], {"an", "ant"}]]
+    assert CLUSTERS.fit(COUNTS).log_probabilities(rows) == pytest.approx(0)
+
+
+def test_violations_with_minus_signs_are_not_fitted_as_rewards():
+    rows = [("at", "a", 30, 0, -1), ("at", "at", 10, -1, 0)]
+    table = pd.DataFrame(rows, columns=["input", "output", "frequency", "NoCoda", "Max"])
+    with pytest.raises(ws.InputError, match="minus signs"):
+        fit_tableaux(table)

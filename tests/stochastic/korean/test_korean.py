@@ -153,3 +153,16 @@ def test_corpora_alone(real_data):
     assert likeliest(model, "salm", "ko") == "samgo"
     table = korean.score_by_frequency(model, load("test"))
     assert table["frequency"].tolist() == ["high", "low", "nonce"]
+
+
+def test_tables_made_in_memory_are_checked_as_files_are(model, responses, tmp_path):
+    padded = pd.concat([responses, responses.head(2).drop(columns=list(FEATURES))])
+    expected, found = korean.score(model, responses), korean.score(model, padded)
+    assert (found["n"], found["set_aside"]) == (expected["n"], 2)
+    assert found["nll_marginal"] == pytest.approx(expected["nll_marginal"])
+    with pytest.raises(ws.InputError, match="expected 0, 1 or NA"):
+        korean.score(model, responses.assign(Tensification=2))
+    with pytest.raises(ws.InputError, match="'suffix'"):
+        model.predict(WORDS[["stem"]])
+    with pytest.raises(ws.InputError, match="fit the model first"):
+        KoreanModel().save(tmp_path / "unfitted.wug")

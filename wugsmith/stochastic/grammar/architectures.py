@@ -29,7 +29,12 @@ from wugsmith.stochastic.grammar.effects import Effects, Terms, check_names
 from wugsmith.stochastic.grammar.estimation import FitWarning, PerWeight, Prior
 from wugsmith.stochastic.grammar.fit import Fit, Statistics
 from wugsmith.stochastic.grammar.objective import Objective
-from wugsmith.stochastic.grammar.observations import Observations, as_table, counts
+from wugsmith.stochastic.grammar.observations import (
+    Observations,
+    as_table,
+    check_counts_named,
+    counts,
+)
 from wugsmith.stochastic.grammar.stages import Generated
 
 
@@ -63,10 +68,13 @@ class Grammar:
         """
         if not self.names:
             raise InputError("the grammar has no weight to fit")
+        if restarts is not None and restarts < 0:
+            raise InputError(f"restarts must be 0 or more, not {restarts}")
         effects = Effects(self.names, covariates or {}, random or {}, lapse, correlated)
         table = as_table(observations, "form", *effects.covariates, *effects.random)
+        check_counts_named(table, effects.covariates)
         if not (is_observed := counts(table) > 0).any():
-            raise InputError("there is nothing to fit: every count is 0")
+            raise InputError("there is nothing to fit: every count is 0 or missing")
         table = table if is_observed.all() else table[is_observed]
         is_signed = np.full(len(self.names), negative or self._signed)
 

@@ -81,6 +81,8 @@ class Effects:
         self.size += self.fits_lapse
 
     def _checked(self, terms: Terms) -> dict[str, dict[str, list[str]]]:
+        if not isinstance(terms, Mapping):
+            raise InputError("map each column to the weights that it moves: {'speaker': ['Max']}")
         checked = {}
         for column, given in terms.items():
             if not isinstance(given, Mapping):

@@ -21,7 +21,13 @@ from wugsmith.stochastic.grammar.chain import Chain
 from wugsmith.stochastic.grammar.effects import Contexts, Effects, Groups
 from wugsmith.stochastic.grammar.estimation import descend
 from wugsmith.stochastic.grammar.objective import Objective, drawn, split_points
-from wugsmith.stochastic.grammar.observations import Likelihood, Observations, as_table, counts
+from wugsmith.stochastic.grammar.observations import (
+    Likelihood,
+    Observations,
+    as_table,
+    check_counts_named,
+    counts,
+)
 
 _MARGINAL_DRAWS = 2048
 
@@ -99,7 +105,8 @@ class Fit:
 
     @property
     def notes(self) -> list[str]:
-        notes = [] if self.converged else ["The fit did not converge; allow more steps."]
+        advice = ", and keep covariates near 1 in size" * bool(self.effects.covariates)
+        notes = [] if self.converged else [f"The fit did not converge; allow more steps{advice}."]
         if names := self.statistics.unidentified:
             notes.append(
                 f"The weights of {', '.join(names)} are not identifiable: other values fit as "
@@ -140,8 +147,7 @@ class Fit:
 
         The effects of speakers or items that the fit has not seen are integrated out.
         """
-        if not 0 < temperature < math.inf:
-            raise InputError(f"the temperature must be above 0, not {temperature}")
+        _check_temperature(temperature)
         table = as_table(items, "form", *self.effects.covariates)
         contexts, groups = self._contexts(table, pool_unseen=True)
         noise = split_points(self.effects, _MARGINAL_DRAWS)
@@ -153,6 +159,7 @@ class Fit:
     def joint_log_likelihood(self, items: Observations, by: str = "speaker") -> pd.Series:
         """The log-probability of all of each speaker's rows together, as a new speaker's."""
         table = as_table(items, "form", by, *self.effects.covariates)
+        check_counts_named(table, self.effects.covariates)
         table = table[counts(table) > 0]
         if by not in self._groups:
             values = pd.Series(self.log_probabilities(table) * counts(table))
@@ -171,6 +178,7 @@ class Fit:
     def predict(self, items: Observations, k: int = 1, temperature: float = 1.0) -> pd.DataFrame:
         """Each item's k likeliest forms, under the item's index label."""
         limits.check_candidates(k)
+        _check_temperature(temperature)
         table = as_table(items, *self.effects.covariates)
         table = table.drop(columns=["form", "count", "chance"], errors="ignore")
         keys = list(zip(table["input"], map(tuple, self._typical_weights(table)), strict=True))
@@ -305,3 +313,8 @@ class Fit:
         effects, covariance = Effects(chain.names, **state["effects"]), arrays["covariance"]
         statistics = Statistics(**state["statistics"])
         return cls(chain, effects, arrays["theta"], groups, statistics, lambda: covariance)
+
+
+def _check_temperature(temperature: float) -> None:
+    if not 0 < temperature < math.inf:
+        raise InputError(f"the temperature must be above 0, not {temperature}")

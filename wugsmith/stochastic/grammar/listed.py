@@ -40,6 +40,12 @@ def fit_tableaux(
     `serial` gives the frequencies of final outputs, and makes the tableaux steps towards them.
     """
     tableaux = _tableaux(tableaux)
+    violations = tableaux.violations
+    if (violations < 0).any() and not (violations > 0).any() and not options.get("negative"):
+        raise InputError(
+            f"{tableaux.name}: every violation is negative, and would be read as a reward; "
+            "write them without their minus signs, or allow negative weights"
+        )
     grammar = ListedGrammar(tableaux, serial is not None)
     observations = tableaux.observations() if serial is None else read_targets(serial)
     try:

@@ -1,6 +1,6 @@
 """Observations as users bring them, and their likelihood under any weights."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,6 +13,8 @@ from wugsmith.stochastic.grammar.graph import scatter
 from wugsmith.stochastic.grammar.network import Network, Response
 
 Observations: TypeAlias = pd.DataFrame | Iterable[Sequence[Any]] | Iterable[str]
+
+_LIKE_COUNTS = ("count", "counts", "frequency", "freq", "n", "tokens")
 
 
 def as_table(observations: Observations, *required: str) -> pd.DataFrame:
@@ -48,6 +50,24 @@ def counts(table: pd.DataFrame) -> np.ndarray:
     return values
 
 
+def check_counts_named(table: pd.DataFrame, used: Collection[str]) -> None:
+    """Refuse counts under another heading, as each of their rows would count once.
+
+    A word's own frequency is the same for all of its forms, and so passes.
+    """
+    for column in () if "count" in table else table:
+        if str(column).casefold() in _LIKE_COUNTS and column not in used:
+            rest = table.drop(columns=column).astype(str)
+            is_tally = not rest.duplicated().any()
+            items = rest.drop(columns="form")
+            with_value = items.assign(**{column: table[column].to_numpy()})
+            if is_tally and len(with_value.drop_duplicates()) > len(items.drop_duplicates()):
+                raise InputError(
+                    f"the column {quote(column)} differs between the forms of one input; "
+                    "name it 'count' if it counts responses, and else leave it out"
+                )
+
+
 class Likelihood:
     """Log-probabilities of rows whose weights may differ by *context*: by speaker, say.
 
@@ -59,10 +79,10 @@ class Likelihood:
         self, chain: Chain, table: pd.DataFrame, contexts: np.ndarray, lapse: bool = False
     ) -> None:
         parse, surface = chain.notation.parse, chain.notation.surface
-        words, forms = table["input"].tolist(), table["form"].tolist()
+        words, forms = table["input"].tolist(), list(map(_options, table["form"].tolist()))
         inputs = {word: parse(str(word)) for word in set(words)}
         responses = {
-            cell: tuple(dict.fromkeys(surface(parse(str(form))) for form in _options(cell)))
+            cell: tuple(dict.fromkeys(surface(parse(str(form))) for form in cell))
             for cell in set(forms)
         }
         rows: dict[Form, list[int]] = {}
@@ -146,8 +166,10 @@ def distinct_columns(rows: Sequence[Any]) -> tuple[np.ndarray, np.ndarray]:
     return array[:, np.unique(codes, return_index=True)[1]], codes
 
 
-def _options(cell: Any) -> Iterable[Any]:
-    return cell if isinstance(cell, tuple | frozenset) else (cell,)
+def _options(cell: Any) -> tuple[Any, ...]:
+    if isinstance(cell, set | frozenset):
+        return tuple(sorted(cell))
+    return tuple(cell) if isinstance(cell, tuple | list) else (cell,)
 
 
 def _blocks(rows: dict[Form, list[int]], contexts: np.ndarray) -> Iterator[list[Form]]:

@@ -97,6 +97,28 @@ def features(
     return dict(zip(FEATURES, word.juncture.outcome(consonants), strict=True))
 
 
+def check_words(table: pd.DataFrame, *features: str) -> None:
+    """For tables that were made in memory, and so have not been through the readers."""
+    if missing := {"stem", "suffix", *features}.difference(table.columns):
+        raise InputError(f"the table needs a column named {min(missing)!r}")
+    for label in table.index[table[["stem", "suffix"]].isna().any(axis=1)]:
+        raise InputError(f"row {label}: expected a stem and a suffix")
+    for feature in features:
+        for label, cell in table[feature].dropna().drop_duplicates().items():
+            if cell not in (0, 1):
+                raise InputError(f"row {label}: {feature} is {quote(cell)}; expected 0, 1 or NA")
+
+
+def answered(responses: pd.DataFrame) -> pd.DataFrame:
+    """The responses that have a feature. The rest are added to `attrs["set_aside"]`."""
+    check_words(responses, *FEATURES)
+    kept = responses.dropna(subset=list(FEATURES), how="all")
+    if not len(kept):
+        raise InputError("no response has any feature")
+    kept.attrs["set_aside"] = responses.attrs.get("set_aside", 0) + len(responses) - len(kept)
+    return kept
+
+
 def uncoded(responses: pd.DataFrame) -> list[int]:
     """The rows with a 1 for a feature that does not apply, as deletion of a single consonant."""
     words = map(analyse, responses["stem"].tolist(), responses["suffix"].tolist())

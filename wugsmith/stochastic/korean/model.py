@@ -14,7 +14,7 @@ from wugsmith.errors import InputError, quote
 from wugsmith.stochastic.grammar import Fit, Grammar
 from wugsmith.stochastic.korean import grammars
 from wugsmith.stochastic.korean.average import Average
-from wugsmith.stochastic.korean.coding import Juncture, Outcome, analyse
+from wugsmith.stochastic.korean.coding import Juncture, Outcome, analyse, answered, check_words
 from wugsmith.stochastic.korean.grammars import DEFAULT, KOREAN
 
 SIGMA = 2.0
@@ -49,8 +49,7 @@ class KoreanModel:
 
     @property
     def result(self) -> Fit | Average:
-        if not self.fits:
-            raise InputError("fit the model first")
+        self._check_fitted()
         return Average(self.fits) if len(self.fits) > 1 else self.fits[self.grammar]
 
     def __getattr__(self, name: str) -> Any:
@@ -69,6 +68,7 @@ class KoreanModel:
         With a dictionary, a stem's frequency scales deletion. With backgrounds, a speaker's
         preference for Korean scales tensification and nasalisation.
         """
+        responses = answered(responses)
         self._log_frequency, self._preference = {}, {}
         if dictionary is not None:
             logs = np.log1p(dictionary.set_index("stem")["frequency"])
@@ -133,9 +133,11 @@ class KoreanModel:
     def predict(self, items: pd.DataFrame, notation: Notation = "romanisation") -> pd.DataFrame:
         """Every outcome of each distinct word, likeliest first, for a new speaker.
 
-        `surface` is the likeliest form with those features. It is NA where the grammar has none,
-        and the outcome is then only a lapse.
+        Stems and suffixes are romanised or in Hangul; `read_items` romanises IPA. `surface` is
+        the likeliest form with those features, in `notation`. It is NA where the grammar has
+        none, and the outcome is then only a lapse.
         """
+        check_words(items)
         words = items.assign(word=_column(items, "word", items["stem"] + items["suffix"]))
         words = words[["word", "stem", "suffix"]].drop_duplicates()
         for word in words["word"][words["word"].duplicated()]:
@@ -167,8 +169,7 @@ class KoreanModel:
 
     def _find_candidates(self, juncture: Juncture) -> tuple[str, dict[Outcome, tuple[str, ...]]]:
         """The grammar's input for a juncture, and its surface forms by outcome."""
-        if not self.fits:
-            raise InputError("fit the model first")
+        self._check_fitted()
         underlying = KOREAN.spell(("a", *juncture.coda, "+", *juncture.onset, "a"))
         [settled] = map(KOREAN.parse, grammars.categorical().forms(underlying))
         cut = len(settled) - 1 - len(juncture.onset)
@@ -196,8 +197,7 @@ class KoreanModel:
             frequency = known.get(stem, known.get("", 0.0)) if simplifies else 0.0
             return word, options, len(fitting) / len(forms), stem * simplifies, frequency
 
-        if missing := {"stem", "suffix", *FEATURES}.difference(responses.columns):
-            raise InputError(f"the responses need a column named {min(missing)!r}")
+        check_words(responses, *FEATURES)
         values = responses[list(FEATURES)].astype(float).fillna(-1).to_numpy().T.tolist()
         rows = list(map(encode, responses["stem"].tolist(), responses["suffix"].tolist(), *values))
         table = pd.DataFrame(rows, columns=["input", "form", "chance", "stem", "log frequency"])
@@ -217,33 +217,29 @@ class KoreanModel:
         return self.result._repr_html_() if self.fits else None
 
     def save(self, path: StrPath) -> None:
-        parts = {name: fit.to_archive() for name, fit in self.fits.items()}
+        self._check_fitted()
         state = {
             "settings": [self.grammar, self.speaker_effects, self.stem_effects],
             "log_frequency": self._log_frequency,
             "preference": self._preference,
-            "fits": {name: part.state for name, part in parts.items()},
+            "fits": list(self.fits),
         }
         archive = Archive("korean/model", state)
-        for name, part in parts.items():
-            archive.arrays.update({f"{name}/{key}": of for key, of in part.arrays.items()})
-            archive.machines.update({f"{name}/{key}": of for key, of in part.machines.items()})
+        for name, fit in self.fits.items():
+            archive.add(name, fit.to_archive())
         archive.write(path)
 
     @classmethod
     def from_archive(cls, archive: Archive) -> "KoreanModel":
         model = cls(*archive.state["settings"])
-        for name, state in archive.state["fits"].items():
-            arrays, machines = _within(archive.arrays, name), _within(archive.machines, name)
-            model.fits[name] = Fit.from_archive(Archive("grammar/fit", state, arrays, machines))
+        model.fits = {name: Fit.from_archive(archive.part(name)) for name in archive.state["fits"]}
         model._log_frequency = archive.state["log_frequency"]
         model._preference = archive.state["preference"]
         return model
 
-
-def _within(members: dict[str, Any], folder: str) -> dict[str, Any]:
-    prefix = f"{folder}/"
-    return {key.removeprefix(prefix): of for key, of in members.items() if key.startswith(prefix)}
+    def _check_fitted(self) -> None:
+        if not self.fits:
+            raise InputError("fit the model first")
 
 
 def _column(table: pd.DataFrame, name: str, default: Any) -> np.ndarray:

@@ -9,13 +9,14 @@ import pandas as pd
 from wugsmith.data.korean import FEATURES
 from wugsmith.eval import comparison
 from wugsmith.eval.signature import signature
-from wugsmith.stochastic.korean.coding import analyse
+from wugsmith.stochastic.korean.coding import analyse, answered
 from wugsmith.stochastic.korean.grammars import GRAMMARS
 from wugsmith.stochastic.korean.model import KoreanModel
 
 
 def score(model: KoreanModel, responses: pd.DataFrame) -> dict[str, Any]:
     """Losses in nats per response: each taken alone, and each speaker's taken together."""
+    responses = answered(responses)
     counts = _counts(responses)
     n = counts.sum()
     return {
@@ -37,6 +38,7 @@ def score_by_frequency(model: KoreanModel, responses: pd.DataFrame) -> pd.DataFr
 
 def accuracies(model: KoreanModel, responses: pd.DataFrame) -> pd.DataFrame:
     """The shared task's measure, beside two trivial systems: accuracy per feature, NA a class."""
+    responses = answered(responses)
     items = responses[["stem", "suffix"]].assign(word=responses["stem"] + "-" + responses["suffix"])
     predicted = model.predict(items)
     rates = predicted[list(FEATURES)].astype(float).mul(predicted["probability"], axis=0)
@@ -66,7 +68,7 @@ def compare(
 ) -> pd.DataFrame:
     """Fit each grammar, and compare them on held-out responses."""
     fits = {name: KoreanModel(name, speaker_effects, stem_effects).fit(train) for name in grammars}
-    return comparison.compare(fits, test, seed=seed)
+    return comparison.compare(fits, answered(test), seed=seed)
 
 
 def _counts(responses: pd.DataFrame) -> np.ndarray:
