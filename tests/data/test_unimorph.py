@@ -33,6 +33,8 @@ CLEAN = text(ROWS)
         pd.DataFrame(ROWS).to_csv(header=False, index=False),
         pd.DataFrame(ROWS, columns=["lemma", "tags", "form"]).to_csv(sep=";", index=False),
         CLEAN.encode("utf-16"),
+        "lemma\tstem\tgloss\ttags\tform\n" + text((w, "s", "g", t, f) for w, t, f in ROWS),
+        "".join("\ufeffstem\tgloss\tword\n" + text(part) for part in (ROWS[:2], ROWS[2:])),
     ],
 )
 def test_layouts(write, content):
@@ -50,8 +52,13 @@ def test_layouts(write, content):
         (CLEAN + "cat\tN;(PL\tcats\n", "line 5: .*bracket"),
         (CLEAN + "a" * 100_000 + "\tN;PL\tas\n", "line 5: .*past the limit"),
         ("cat N;PL cats\n", "line 1"),
+        ("cat N;ACC;PL cats\ndog N;ACC;PL dogs\n", "separate .* by tabs"),
+        (text((str(n), *row) for n, row in enumerate(ROWS)), "numbers the rows"),
+        ("gato\tcat\tN;PL\tgatos\nperro\tdog\tN;PL\tperros\n", "cannot tell"),
+        ("cat\tcats\tN\tACC;PL\ndog\tdogs\tN\tNOM;PL\n", "cannot tell"),
+        ("N;PL\tcat\tcats\n", "tags come first"),
     ],
-    ids=range(7),
+    ids=range(12),
 )
 def test_bad_files(write, content, message):
     with pytest.raises(ws.InputError, match=message):
@@ -96,3 +103,27 @@ def test_split_by_lemma():
     assert pd.concat(parts).sort_index().equals(verbs)
     assert [part.lemma.nunique() for part in parts] == [39, 11, 6]
     assert sum(part.lemma.nunique() for part in parts) == verbs.lemma.nunique()
+
+
+@pytest.mark.parametrize("order", [("lemma", "tags", "form"), ("lemma", "form", "tags")])
+@pytest.mark.parametrize("forms", [("WASITA", "RUNAP"), ("wasita", "runap")])
+def test_words_in_capitals_and_tags_in_lower_case(write, order, forms):
+    table = pd.DataFrame({"lemma": ["WASI", "RUNA"], "tags": ["n;acc", "n;gen"], "form": forms})
+    found = ws.data.read_unimorph(write(text(table[list(order)].to_numpy())))
+    assert found.equals(table[list(order)])
+
+
+@pytest.mark.parametrize("content", ["wasi\t?\tn;acc\n", "wasi\tn;acc\t_\n"])
+def test_a_placeholder_for_the_form_is_not_taken_for_tags(write, content):
+    assert ws.data.read_inputs(write(content)).tags.tolist() == ["n;acc"]
+
+
+def test_reinflection_with_tags_in_the_users_own_style(write):
+    table = ws.data.read_unimorph(write("sg\tcat\tpl\tcats\npl\tdogs\tsg\tdog\n"))
+    assert list(table) == ["source_tags", "source", "tags", "form"]
+
+
+def test_a_column_of_provenance_does_not_split_lemmas():
+    verbs = ws.data.read_unimorph(ws.data.sample("spanish_verbs"))
+    cited = verbs.assign(source=[f"notebook {n % 20}" for n in range(len(verbs))])
+    assert ws.data.split_by_lemma(cited)[1].index.equals(ws.data.split_by_lemma(verbs)[1].index)

@@ -85,3 +85,10 @@ def test_intervals_and_tests_resample_lemmas():
 def test_the_signature_names_the_data():
     signatures = [ws.eval.score(gold, LISTS).signature for gold in (GOLD, GOLD[::-1], GOLD[1:])]
     assert signatures[0] == signatures[1] != signatures[2]
+
+
+def test_tuples_and_a_column_of_provenance_change_no_score():
+    model, rows = ws.AffixTransducer().fit(GOLD.head(3)), GOLD.to_numpy().tolist()
+    expected = ws.eval.evaluate(model, GOLD, train=GOLD).cells
+    for gold in (rows, GOLD.assign(source=list("abcde"))):
+        assert ws.eval.evaluate(model, gold, train=gold).cells.equals(expected)

@@ -37,11 +37,13 @@ def check_cells(
 ) -> None:
     for column in columns:
         cells = table[column].tolist()
-        for cell in dict.fromkeys(cells):
+        is_text = set(map(type, cells)) == {str}
+        for cell in dict.fromkeys(cells) if is_text else cells:
             try:
                 check_cell(cell, column)
             except InputError as cause:
-                raise error(table.index[cells.index(cell)], cause) from None
+                row = next(row for row, other in enumerate(cells) if other is cell)
+                raise error(table.index[row], cause) from None
 
 
 def check_cell(cell: object, column: str) -> None:
@@ -71,5 +73,11 @@ def input_columns(table: pd.DataFrame) -> list[str]:
     return [column for column in INPUTS if column in table]
 
 
+def lemma_column(table: pd.DataFrame) -> str:
+    """The column that groups rows by word: the source stands in only if there is no lemma."""
+    return "source" if "source" in table and "lemma" not in table else "lemma"
+
+
 def word_column(table: pd.DataFrame) -> str:
+    """The column that a model starts from."""
     return "source" if "source" in table else "lemma"

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from wugsmith.data.forms import comparable, word_column
+from wugsmith.data.forms import as_table, comparable, lemma_column
 from wugsmith.errors import InputError
 
 
@@ -13,7 +13,9 @@ def split_by_lemma(
     """Training, development and test rows. `dev` and `test` are shares of the lemmas."""
     if not (dev >= 0 and test >= 0 and dev + test < 1):
         raise InputError("the shares for dev and test must be 0 or more, and sum to less than 1")
-    lemmas, distinct = pd.factorize(pd.Series(comparable(table[word_column(table)])), sort=True)
+    column = lemma_column(table)
+    words = comparable(as_table(table, [column])[column])
+    lemmas, distinct = pd.factorize(pd.Series(words), sort=True)
     sizes = [max(1, round(share * len(distinct))) if share else 0 for share in (dev, test)]
     if sum(sizes) >= len(distinct):
         raise InputError(f"{len(distinct)} lemmas are too few to split: none is left for training")

@@ -59,7 +59,10 @@ class Table:
             column = names.get(cell.casefold())
             if column and places.setdefault(column, place) != place:
                 raise self.error(self.lines[header], f"two columns both stand for {column!r}")
-        return self.columns(places, start=header + 1)
+        # Files that were joined repeat their header.
+        kept = [i for i in range(header + 1, len(self.rows)) if self.rows[i] != self.rows[header]]
+        body = Table(self.name, [self.rows[i] for i in kept], [self.lines[i] for i in kept])
+        return body.columns(places)
 
     def columns(self, places: Mapping[str, int], start: int = 0) -> pd.DataFrame:
         """Columns by position, from row `start` on, indexed by line number."""
@@ -131,7 +134,7 @@ def _check_size(path: StrPath, size: int) -> None:
 
 
 def _text_rows(path: StrPath, encoding: str) -> list[tuple[int, list[str]]]:
-    text = read_text(path, encoding)
+    text = read_text(path, encoding).replace("\n\ufeff", "\n")  # Where files were joined.
     lines = _LINE_END.split(text)
     delimiter = _delimiter([line for line in lines[:1000] if line.strip()])
     if delimiter == "\t" and not _is_all_quoted(lines):  # Any other quote in a TSV is text.

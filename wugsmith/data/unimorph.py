@@ -1,30 +1,30 @@
 """UniMorph files, in the column orders of all the SIGMORPHON shared tasks."""
 
-import re
 from collections import Counter
-from statistics import fmean
 
 import pandas as pd
-from rapidfuzz.distance import Indel
 
+from wugsmith.data.columns import ADD_HEADER, guess_columns, looks_like_tags
 from wugsmith.data.forms import INPUTS, check_cells
-from wugsmith.data.spelling import decompose
 from wugsmith.data.table import StrPath, Table, read_table
-from wugsmith.errors import InputError, quote
+from wugsmith.errors import quote
 
 _HEADINGS = {
     **dict.fromkeys(["lemma", "lemmas", "lexeme", "citation form"], "lemma"),
-    **dict.fromkeys(["tags", "tag", "features", "feats", "msd", "unimorph", "gloss"], "tags"),
+    **dict.fromkeys(["tags", "tag", "features", "feats", "msd", "unimorph"], "tags"),
     **dict.fromkeys(["form", "forms", "inflected", "inflected form", "inflection"], "form"),
-    **dict.fromkeys(["word", "wordform", "target", "prediction"], "form"),
+    **dict.fromkeys(["wordform", "prediction"], "form"),
     **dict.fromkeys(["source", "source form"], "source"),
     **dict.fromkeys(["source_tags", "source tags"], "source_tags"),
     "rank": "rank",
     "probability": "probability",
 }
-_ADD_HEADER = "name the columns in a first line: lemma, tags, form"
-_KEYED = re.compile(r'"?[A-Za-z]+=([A-Z0-9{]|\w+[,;|] ?\w+=)')
-_SAMPLE = 500
+# These give way to a plainer heading: beside `tags`, a gloss is a translation.
+_LOOSE_HEADINGS = {
+    **dict.fromkeys(["stem", "root", "base"], "lemma"),
+    **dict.fromkeys(["word", "target"], "form"),
+    "gloss": "tags",
+}
 
 
 def read_unimorph(path: StrPath, encoding: str = "utf-8") -> pd.DataFrame:
@@ -64,8 +64,8 @@ def read_predictions(path: StrPath, encoding: str = "utf-8") -> pd.DataFrame:
 def read_words(path: StrPath, encoding: str = "utf-8") -> list[str]:
     """Read one word a line, or the forms of a table."""
     table = read_table(path, encoding)
-    if table.find_header(_HEADINGS, ["form"]) is not None and _is_headed(table):
-        rows = table.records(_HEADINGS, ["form"])
+    if (headings := _headings(table, ["form"])) and _is_headed(table):
+        rows = table.records(headings, ["form"])
     elif all(len(row) == 1 for row in table.rows):
         rows = table.columns({"form": 0})
     else:
@@ -73,11 +73,20 @@ def read_words(path: StrPath, encoding: str = "utf-8") -> list[str]:
     return _checked(table, rows, ["form"]).form.tolist()
 
 
+def _headings(table: Table, required: list[str]) -> dict[str, str]:
+    """The headings to read a table by; none if it has no header with the required columns."""
+    header = table.find_header(_HEADINGS | _LOOSE_HEADINGS, required)
+    if header is None:
+        return {}
+    taken = {_HEADINGS.get(cell.casefold()) for cell in table.rows[header]}
+    return _HEADINGS | {name: of for name, of in _LOOSE_HEADINGS.items() if of not in taken}
+
+
 def _is_headed(table: Table) -> bool:
     """In a bare list, `word` or `target` is more likely a word than a heading."""
     if all(len(row) == 1 for row in table.rows):
         return len(table.rows) > 1 and table.rows[0][0].casefold() == "form"
-    return not any(map(_looks_like_tags, table.rows[0])) or len(table.rows[0]) == 1
+    return not any(map(looks_like_tags, table.rows[0])) or len(table.rows[0]) == 1
 
 
 def _checked(table: Table, rows: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
@@ -87,53 +96,20 @@ def _checked(table: Table, rows: pd.DataFrame, columns: list[str]) -> pd.DataFra
 
 def _named_columns(table: Table) -> pd.DataFrame:
     for word in ("lemma", "source"):
-        header = table.find_header(_HEADINGS, [word, "tags"])
+        headings = _headings(table, [word, "tags"])
+        header = table.find_header(headings, [word, "tags"])
         if header is not None:
             _check_widths(table, header + 1, 2, len(table.rows[header]))
-            rows = table.records(_HEADINGS, [word, "tags"])
+            rows = table.records(headings, [word, "tags"])
             # Beside a lemma, a column headed `source` says where the form was found.
             return rows.drop(columns="source", errors="ignore") if word == "lemma" else rows
     usual = Counter(map(len, table.rows)).most_common(1)[0][0]
-    names = _guess_columns(table, usual)
+    names = guess_columns(table, usual)
     fewest = len(names) - (names[-1] == "form")
     _check_widths(table, 0, fewest, None if usual > len(names) else len(names))
     rows = table.columns({name: place for place, name in enumerate(names)})
     _check_tags_in_place(table, rows)
     return rows if "form" not in rows or any(rows.form.tolist()) else rows.drop(columns="form")
-
-
-def _guess_columns(table: Table, usual: int) -> list[str]:
-    if usual == 1:
-        raise table.error(table.lines[0], "found 1 column; separate lemma, tags and form by tabs")
-    sample = table.rows[:: 1 + len(table.rows) // _SAMPLE]
-    first, second, third = zip(*[[*row, "", ""][:3] for row in sample], strict=True)
-    tagness = [fmean(map(_looks_like_tags, cells)) for cells in (first, second, third)]
-    if min(tagness[0], tagness[2]) > 0.5 > tagness[1]:
-        return ["source_tags", "source", "tags", "form"]
-    if tagness[0] > 0.9 and max(tagness[1:]) < 0.1:
-        raise table.error(table.lines[0], f"the tags come first; {_ADD_HEADER}")
-    lead = tagness[1] - tagness[2]
-    if abs(lead) < 0.5:  # Tags in the user's own style.
-        if usual == 2 or not any(second):
-            lead = 1 if any(second) else -1
-        else:
-            lead = _likeness(first, third) - _likeness(first, second)
-    if abs(lead) < 0.1:
-        raise InputError(f"{table.name}: cannot tell the tags from the forms; {_ADD_HEADER}")
-    return ["lemma", "tags", "form"] if lead > 0 else ["lemma", "form", "tags"]
-
-
-def _looks_like_tags(cell: str) -> bool:
-    """Keyed, or mostly capitals. A bare `=` will not do: it also marks clitics."""
-    capitals = len(re.findall("[A-Z0-9]", cell[:200]))
-    return bool(_KEYED.match(cell)) or 2 * capitals > sum(map(str.isalnum, cell[:200]))
-
-
-def _likeness(lemmas: tuple[str, ...], cells: tuple[str, ...]) -> float:
-    return fmean(
-        Indel.normalized_similarity(decompose(lemma[:200]), decompose(cell[:200]))
-        for lemma, cell in zip(lemmas, cells, strict=True)
-    )
 
 
 def _check_widths(table: Table, start: int, fewest: int, most: int | None) -> None:
@@ -146,12 +122,12 @@ def _check_widths(table: Table, start: int, fewest: int, most: int | None) -> No
 def _check_tags_in_place(table: Table, rows: pd.DataFrame) -> None:
     """Catch a header in unknown words, and rows in another order than the rest."""
     tags = rows.tags.tolist()
-    odd = {cell for cell in set(tags) if not _looks_like_tags(cell)}
+    odd = {cell for cell in set(tags) if not looks_like_tags(cell)}
     strays = [(line, cell) for line, cell in zip(rows.index, tags, strict=True) if cell in odd]
     if 2 * len(strays) > len(tags):
         return
     for line, cell in strays:
         if line == rows.index[0] and len(strays) == 1 and cell.isalpha():
-            raise table.error(line, f"{quote(cell)} looks like a heading; {_ADD_HEADER}")
-        if _looks_like_tags(rows.form[line]):
+            raise table.error(line, f"{quote(cell)} looks like a heading; {ADD_HEADER}")
+        if looks_like_tags(rows.form[line]):
             raise table.error(line, f"expected tags, found {quote(cell)}: the columns are swapped")

@@ -6,13 +6,14 @@ forms. Predictions are matched by cell, never by row, and a missing one is wrong
 
 import math
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from rapidfuzz.distance import Levenshtein
 
-from wugsmith.data.forms import as_table, comparable, input_columns, word_column
+from wugsmith.data.forms import Rows, as_table, comparable, input_columns, lemma_column, word_column
 from wugsmith.errors import InputError, quote
 from wugsmith.eval import bootstrap
 from wugsmith.eval.signature import signature
@@ -93,7 +94,7 @@ class Scores:
         return [metric for metric in _METRICS if metric in self.cells]
 
     def _lemmas(self) -> list[str]:
-        return comparable(self.cells[word_column(self.cells)])
+        return comparable(self.cells[lemma_column(self.cells)])
 
     def _column(self, name: str) -> pd.Series:
         if name not in self.cells:
@@ -102,12 +103,14 @@ class Scores:
         return self.cells[name]
 
 
-def score(gold: pd.DataFrame, predicted: pd.DataFrame, train: pd.DataFrame | None = None) -> Scores:
+def score(gold: Rows, predicted: Rows, train: Rows | None = None) -> Scores:
     """Score one form for each cell, or ranked lists. `train` adds `seen_lemma` and `seen_tags`."""
-    gold = as_table(gold, [word_column(gold), "tags", "form"]).reset_index(drop=True)
+    predicted = predicted if isinstance(predicted, pd.DataFrame) else _table(predicted)
+    gold = _keyed_like(predicted, _table(gold))
     if not len(gold):
         raise InputError("there are no gold forms")
-    predicted = predicted.rename(columns={word_column(predicted): word_column(gold)})
+    if word_column(gold) not in predicted:  # A file of three columns does not say which it has.
+        predicted = predicted.rename(columns={word_column(predicted): word_column(gold)})
     if lacking := {*input_columns(gold), "form"}.difference(predicted):
         raise InputError(f"the predictions have no column of {min(lacking)}")
     if "rank" in predicted:
@@ -135,22 +138,37 @@ def score(gold: pd.DataFrame, predicted: pd.DataFrame, train: pd.DataFrame | Non
         rows = [next(iter(forms.values()), -1) for forms in guesses]
         cells["probability"] = np.r_[predicted.probability, 0.0][rows]
     if train is not None:
-        for name, column in (("seen_lemma", word_column), ("seen_tags", lambda _: "tags")):
-            seen = set(comparable(train[column(train)]))
+        known = _table(train, ["tags"])
+        for name, column in (("seen_lemma", lemma_column), ("seen_tags", lambda _: "tags")):
+            seen = set(comparable(known[column(known)]))
             cells[name] = [value in seen for value in comparable(cells[column(cells)])]
     normal = pd.DataFrame([(*key, form) for key, forms in right.items() for form in forms])
     return Scores(cells, k, len(lists.keys() - right.keys()), signature(normal, norm="NFC"))
 
 
-def evaluate(
-    model: Model, gold: pd.DataFrame, k: int = 10, train: pd.DataFrame | None = None
-) -> Scores:
+def evaluate(model: Model, gold: Rows, k: int = 10, train: Rows | None = None) -> Scores:
     """Score a model's top k, and add the log probability that it gives each cell's right forms."""
-    scores = score(gold, model.predict(gold, k), train)
+    gold = _table(gold)
+    predicted = model.predict(gold, k)
+    scores = score(gold, predicted, train)
     logs = model.log_probabilities(gold)
-    rows = _rows_of_forms(_keys(gold), gold).values()
+    rows = _rows_of_forms(_keys(_keyed_like(predicted, gold)), gold).values()
     scores.cells["log_likelihood"] = [np.logaddexp.reduce(logs[list(r.values())]) for r in rows]
     return scores
+
+
+def _table(rows: Rows, needed: Sequence[str] = ("tags", "form")) -> pd.DataFrame:
+    if isinstance(rows, pd.DataFrame):
+        return as_table(rows, [lemma_column(rows), *needed]).reset_index(drop=True)
+    return as_table(rows, ["lemma", "tags", "form"])
+
+
+def _keyed_like(predicted: pd.DataFrame, gold: pd.DataFrame) -> pd.DataFrame:
+    """Gold rows may have both a lemma and a `source`, which can be a mere note of provenance."""
+    if "lemma" not in gold or "source" not in gold:
+        return gold
+    unused = ["lemma"] if "source" in predicted else ["source", "source_tags"]
+    return gold.drop(columns=[c for c in unused if c not in predicted], errors="ignore")
 
 
 def _keys(table: pd.DataFrame) -> list[Key]:
