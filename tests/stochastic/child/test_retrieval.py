@@ -169,7 +169,7 @@ def test_tuning_recovers_simulated_parameters():
     known = {name: x for name, x in truth.items() if name not in ("forgetting", "analogy")}
     fitted = ws.NoisyRetrieval(**known).fit(LEXICON, LEXICON.assign(rate=counts / 500), 500)
     assert fitted.params[list(truth)].to_dict() == pytest.approx(truth, rel=0.2)
-    assert fitted.dispersion < 1.3
+    assert fitted.dispersion < 1.6  # Three standard errors, with 54 lemmas.
     assert len(fitted.params) == len(PRIORS) + 6  # One ease for each case; none for a lemma.
 
 
