@@ -1,7 +1,7 @@
 """Print the inflection tables of the docs: `python benchmarks/inflection.py SECTION...`.
 
 The sections are 2023, 2022, 2016, reinflection, 2019, curve, speed and scale. All but the last
-two score the test sets.
+two score the test sets. `2023:fin:tur` runs just those languages.
 """
 
 import json
@@ -50,10 +50,10 @@ def accuracy(model, test):
     return 100 * ws.eval.score(test, model.predict(test)).accuracy
 
 
-def task_2023():
+def task_2023(*languages):
     """Through the command line."""
     rows = {}
-    for language in dataset("sigmorphon2023").files:
+    for language in languages or dataset("sigmorphon2023").files:
         train, test = (ws.data.fetch("sigmorphon2023", language, s) for s in ("train", "test"))
         rows[language] = row = {}
         for model in MODELS:
@@ -203,4 +203,5 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         for section in sys.argv[1:] or SECTIONS:
-            SECTIONS[section]()
+            name, *languages = section.split(":")
+            SECTIONS[name](*languages)

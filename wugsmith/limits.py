@@ -1,5 +1,7 @@
 """Sizes past which input is refused. Each is listed in docs/limits.md."""
 
+from numbers import Integral
+
 from wugsmith.errors import InputError
 
 WORD_LENGTH = 250
@@ -19,5 +21,5 @@ MODEL_BYTES = 1_000_000_000
 
 
 def check_candidates(k: int) -> None:
-    if not 1 <= k <= CANDIDATES:
-        raise InputError(f"the number of candidates must be from 1 to {CANDIDATES:,}, not {k:,}")
+    if not (isinstance(k, Integral) and 1 <= k <= CANDIDATES):
+        raise InputError(f"the number of candidates must be from 1 to {CANDIDATES:,}, not {k!r}")

@@ -39,13 +39,15 @@ def fit(
     """Fit a model and save it."""
     check_output(output, [*train, dev, transfer])
     options = neural_options(model, output, epochs, width)
+    from wugsmith.data.sources import mark_sources
     from wugsmith.data.unimorph import read_unimorph
     from wugsmith.experiments.inflection import fit_inflection
 
-    tables = [read_unimorph(path, encoding) for path in train]
+    tables = mark_sources([read_unimorph(path, encoding) for path in train])
+    for path, table in zip(train, tables, strict=True):
+        note(f"{path}: {len(table):,} rows of {', '.join(table)}")
     held_out, related = (path and read_unimorph(path, encoding) for path in (dev, transfer))
     fit_inflection(tables, model, held_out, related, seed, **options).save(output)
-    note(f"fitted {sum(map(len, tables)):,} rows; saved {output}")
 
 
 @app.command()
@@ -127,6 +129,8 @@ def score(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Score predictions against gold forms."""
+    if by and against:
+        raise InputError("give --by or --against, but not both")
     from wugsmith.data.unimorph import read_predictions, read_unimorph
     from wugsmith.eval import forms
 

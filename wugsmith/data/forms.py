@@ -26,6 +26,11 @@ def as_table(rows: Rows, columns: Sequence[str]) -> pd.DataFrame:
         if any(isinstance(row, str) or len(row) != len(columns) for row in tuples):
             raise InputError(f"each row must hold {', '.join(columns)}")
         rows = pd.DataFrame(tuples, columns=list(columns))
+    if "lemma" in columns and lemma_column(rows) == "source":
+        raise InputError(
+            "these rows start from inflected forms, and lemmas are needed here; "
+            "to reinflect, put rows like them in the training data"
+        )
     if missing := [column for column in columns if column not in rows]:
         raise InputError(f"the table has no column named {missing[0]!r}")
     check_cells(rows, columns, lambda label, cause: InputError(f"row {label}: {cause}"))

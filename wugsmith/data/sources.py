@@ -6,7 +6,7 @@ import pandas as pd
 
 from wugsmith.data.forms import comparable
 
-_FEWEST_ROWS = 100
+_FEWEST_ROWS = 50
 
 
 def mark_sources(tables: Sequence[pd.DataFrame]) -> list[pd.DataFrame]:

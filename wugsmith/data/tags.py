@@ -32,6 +32,9 @@ class Bundle:
     groups: tuple[str, ...]  # Each bracketed group, and the features outside any.
     part_of_speech: str
 
+    def __hash__(self) -> int:
+        return hash(self.key)  # Python remembers a string's hash, but not a tuple's.
+
 
 @lru_cache(maxsize=100_000)
 def parse_tags(text: str) -> Bundle:

@@ -6,7 +6,6 @@ from typing import Any
 
 import pandas as pd
 
-from wugsmith.data.sources import mark_sources
 from wugsmith.experiments.registry import inflector
 from wugsmith.stochastic import inflection
 
@@ -19,8 +18,7 @@ def fit_inflection(
     seed: int = 0,
     **options: Any,
 ) -> Any:
-    """A `Reinflector` if any table starts from inflected forms, and else the model itself."""
-    tables = mark_sources(tables)
+    """A `Reinflector` if any table has a column `source`, and else the model itself."""
     make = partial(inflector(model), **options)
     if any("source" in table for table in tables):
         return inflection.Reinflector(make, seed).fit(tables, dev, transfer)

@@ -1,1 +1,7 @@
 """Fitted non-neural models."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach(
+    __name__, ["child", "grammar", "inflection", "korean", "proto"]
+)

@@ -75,7 +75,31 @@ def test_output_is_in_the_normalisation_of_the_input(model):
 
 def test_unknown_tags_still_get_a_form(model):
     assert model.candidates("balar", f"{PRESENT};NOVEL", 1).form[0] == "balo"
-    assert len(model.candidates("balar", "NOVEL"))
+    with pytest.warns(UserWarning, match="no feature of the tags 'NOVEL'"):
+        assert len(model.predict([("balar", "NOVEL"), ("balar", PRESENT)])) == 2
+
+
+def test_tags_that_are_all_strange_are_refused(model):
+    with pytest.raises(ws.InputError, match="it had tags such as 'V;IND"):
+        model.candidates("balar", "v;prs")
+
+
+@CLASSES
+def test_segmented_words_stay_whole_segments(cls):
+    stems = [f"{c} a {d} i" for c in ("k", "ᵐb", "kʷ", "t͡ʃ") for d in ("s", "kʷ", "n")]
+    endings = {"SG": " tʰ aː", "PL": " ᵐb i"}
+    model = cls().fit(
+        [(stem, tag, stem + ending) for stem in stems for tag, ending in endings.items()]
+    )
+    forms = model.candidates("x̌ a n i", "SG").form
+    assert forms[0] == "x̌ a n i tʰ aː"
+    assert set(" ".join(forms).split()) <= {"x̌", "tʰ", "aː", *" ".join(stems).split()}
+
+
+@CLASSES
+def test_a_part_of_speech_in_the_users_own_style(cls):
+    model = cls().fit([("cat", "n;pl", "cats"), ("aim", "v;pst", "aimed")])
+    assert model.paradigm("rat", "n").form.tolist() == ["rats"]
 
 
 def test_the_acceptor_can_be_intersected_with_a_lexicon(model):
@@ -153,6 +177,12 @@ def test_a_cell_may_have_two_forms(cls):
 def test_bad_input(cls):
     with pytest.raises(ws.InputError, match="not been fitted"):
         cls().candidates("a", "N")
+    with pytest.raises(ws.InputError, match="seed"):
+        cls(seed=None)
+    with pytest.raises(ws.InputError, match="number of candidates"):
+        cls().fit([("a", "N", "a")]).candidates("a", "N", 2.0)
+    with pytest.raises(ws.InputError, match="inflected forms"):
+        cls().fit(pd.DataFrame({"source": ["a"], "tags": "N", "form": "a"}))
     with pytest.raises(ws.InputError, match="no rows"):
         cls().fit([])
     with pytest.raises(ws.InputError, match="past the limit"):

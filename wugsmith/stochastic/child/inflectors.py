@@ -43,7 +43,10 @@ class Inflectors:
         guesses: list[dict[str, float]] = [{} for _ in cells]
         folds = [_fold(cell.noun.ipa) for cell in cells]
         for fold, model in self._models.items():
-            if places := [place for place, its in enumerate(folds) if its == fold]:
+            cases = set(model.bundles().values())  # A rare case may be all in this fold.
+            if places := [
+                n for n, its in enumerate(folds) if its == fold and cells[n].case in cases
+            ]:
                 table = model.predict([(cells[n].noun.ipa, cells[n].case) for n in places], GUESSES)
                 for row, form, p in zip(table.index, table.form, table.probability, strict=True):
                     guesses[places[row]][plain(form)] = p

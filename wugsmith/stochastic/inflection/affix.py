@@ -92,6 +92,7 @@ class AffixTransducer(Inflector):
         only the letters of the training data. Divide by a lemma's total to get probabilities.
         """
         self._check_fitted()
+        self._check_tags([] if tags is None else [tags])
         words = (compose(word) for lemma, _, form in self.rows for word in (lemma, form))
         written = {decompose(g): self.spelling.write(g) for g in graphemes(words)}
         spell = self.alphabet.rewriter(written)

@@ -1,10 +1,12 @@
 """What the models of inflection share: everything but the distribution itself."""
 
 import math
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from functools import cached_property
+from numbers import Integral
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -14,10 +16,11 @@ import pynini
 from wugsmith import limits
 from wugsmith.data.archive import Archive
 from wugsmith.data.forms import Rows, as_table, check_cell, word_column
+from wugsmith.data.segments import segment
 from wugsmith.data.spelling import Spelling, compose, decompose
 from wugsmith.data.table import StrPath
 from wugsmith.data.tags import Bundle, parse_tags
-from wugsmith.errors import InputError
+from wugsmith.errors import InputError, quote
 from wugsmith.fst.lattice import weighted_strings
 
 if TYPE_CHECKING:
@@ -41,6 +44,12 @@ Ranking = list[tuple[str, float]]  # Forms and log probabilities, likeliest firs
 
 def letters_of(words: Iterable[str]) -> list[str]:
     return [decompose(word.strip()) for word in words]
+
+
+def check_seed(seed: int) -> int:
+    if not (isinstance(seed, Integral) and seed >= 0):
+        raise InputError(f"the seed must be a whole number from 0 up, not {seed!r}")
+    return int(seed)
 
 
 def ranked(scores: dict[str, float], k: int) -> Ranking:
@@ -111,6 +120,8 @@ class FormModel(ABC):
 
     def sample(self, word: str, tags: str, n: int = 1, seed: int | None = None) -> list[str]:
         """Draw n forms from the longest list of candidates, in proportion to their probability."""
+        if not (isinstance(n, Integral) and n >= 0):
+            raise InputError(f"cannot draw {n!r} forms")
         table = self.candidates(word, tags, limits.CANDIDATES, rescale=True)
         draws = np.random.default_rng(seed).choice(len(table), n, p=table.probability)
         return table.form.iloc[draws].tolist()
@@ -138,7 +149,7 @@ class Inflector(FormModel):
     rows: list[Row]
 
     def __init__(self, seed: int = 0) -> None:
-        self.seed = seed
+        self.seed = check_seed(seed)
 
     @abstractmethod
     def rank(self, cells: Sequence[Cell], k: int) -> list[Ranking]:
@@ -154,7 +165,10 @@ class Inflector(FormModel):
 
     def log_probabilities(self, items: Rows) -> np.ndarray:
         table = self._inputs(items, ["form"])
-        return self.score(cells_of(table), letters_of(table.form)) if len(table) else np.zeros(0)
+        if not len(table):
+            return np.zeros(0)
+        cells, forms = cells_of(table), letters_of(table.form)
+        return np.where(list(map(self._can_spell, cells, forms)), self.score(cells, forms), -np.inf)
 
     def paradigm(self, lemma: str, tags: Iterable[str] | None = None, k: int = 1) -> pd.DataFrame:
         """Inflect a lemma for `tags`, or for every trained bundle of a part of speech.
@@ -167,11 +181,11 @@ class Inflector(FormModel):
         if tags is None or isinstance(tags, str):
             word = decompose(lemma.strip())
             own = [row[1] for row in self.rows if row[0] == word] if tags is None else [tags]
-            wanted = {word_class(parse_tags(text)) for text in own}
+            wanted = set(map(parse_tags, own))
             tags = [
                 text
                 for bundle, text in self.bundles().items()
-                if not wanted or word_class(bundle) in wanted
+                if not wanted or any(_same_class(bundle, other) for other in wanted)
             ]
             if not tags:
                 raise InputError(f"training had no tags with the part of speech of {own[0]!r}")
@@ -208,19 +222,54 @@ class Inflector(FormModel):
     def _inputs(self, items: Rows, more: Sequence[str] = ()) -> pd.DataFrame:
         self._check_fitted()
         columns = ["lemma", "tags", *more]
-        return as_table(items, columns)[columns]
+        table = as_table(items, columns)[columns]
+        self._check_tags(table.tags.unique().tolist())
+        return table
+
+    def _check_tags(self, asked: list[str]) -> None:
+        """With no feature that it knows, a model has nothing to go on."""
+        strange = [tags for tags in asked if self._features.isdisjoint(parse_tags(tags).features)]
+        if strange:
+            cause = f"training had no feature of the tags {quote(strange[0])}"
+            if len(strange) == len(asked):
+                raise InputError(f"{cause}; it had tags such as {quote(self.rows[0][1])}")
+            warnings.warn(f"{cause}, so their forms are guesses", stacklevel=4)
+
+    def _can_spell(self, cell: Cell, form: str) -> bool:
+        """Where words come segmented, the letters of two segments must not make up a new one."""
+        return not self._segments or set(form.split()) - self._segments <= set(cell.word.split())
+
+    @cached_property
+    def _segments(self) -> set[str]:
+        """The segments of the training words if spaces separate them, and else none."""
+        words = [word for lemma, _, form in self.rows for word in (lemma, form)]
+        if 2 * sum(" " in word for word in words) <= len(words):
+            return set()
+        pieces = [piece for word in words for piece in word.split()]
+        whole = {piece for piece in set(pieces) if len(segment(piece)) == 1}
+        return set(pieces) if 2 * sum(piece in whole for piece in pieces) > len(pieces) else set()
+
+    @cached_property
+    def _features(self) -> set[str]:
+        return {feature for bundle in self.bundles() for feature in bundle.features}
 
     def _rank_rows(self, inputs: pd.DataFrame, k: int) -> list[Ranking]:
         cells = cells_of(inputs)
         distinct = list(dict.fromkeys(cells))
-        rankings = dict(zip(distinct, self.rank(distinct, k), strict=True))
+        lists = self.rank(distinct, min(4 * k + 4, limits.CANDIDATES) if self._segments else k)
+        rankings = {
+            cell: [entry for entry in ranking if self._can_spell(cell, entry[0])][:k]
+            or [(cell.word, -math.inf)]
+            for cell, ranking in zip(distinct, lists, strict=True)
+        }
         return [rankings[cell] for cell in cells]
 
     def _remember(self, train: Rows) -> None:
         table = as_table(train, COLUMNS)
         if not len(table):
             raise InputError("there are no rows to learn from")
-        self.__dict__.pop("_analyser", None)
+        for derived in ("_analyser", "_segments", "_features"):
+            self.__dict__.pop(derived, None)
         self.rows = decomposed_rows(table)
         self.columns = [column for column in table if column in COLUMNS]
         self.spelling = Spelling.of(table.form.tolist() + table.lemma.tolist())
@@ -242,6 +291,13 @@ def decomposed_rows(table: pd.DataFrame) -> list[Row]:
 
 def cells_of(table: pd.DataFrame) -> list[Cell]:
     return list(map(Cell, letters_of(table.lemma.tolist()), map(parse_tags, table.tags.tolist())))
+
+
+def _same_class(bundle: Bundle, wanted: Bundle) -> bool:
+    """A part of speech in the user's own style is just a feature."""
+    if wanted.part_of_speech or len(wanted.features) > 1:
+        return word_class(bundle) == word_class(wanted)
+    return wanted.features[0] in bundle.features
 
 
 def word_class(bundle: Bundle) -> str:

@@ -25,6 +25,7 @@ from wugsmith.stochastic.inflection.base import (
     FormModel,
     Ranking,
     Row,
+    check_seed,
     decomposed_rows,
     letters_of,
     ranked,
@@ -44,7 +45,7 @@ class Reinflector(FormModel):
     kind = "inflect/reinflect"
 
     def __init__(self, inflector: Any = EditTransducer, seed: int = 0) -> None:
-        self._inflector_class, self.seed = inflector, seed
+        self._inflector_class, self.seed = inflector, check_seed(seed)
 
     def fit(
         self,
@@ -56,7 +57,11 @@ class Reinflector(FormModel):
         tables = [train] if isinstance(train, pd.DataFrame) else list(train)
         if not tables or not all(isinstance(table, pd.DataFrame) for table in tables):
             raise InputError("expected a DataFrame, or a list of them")
-        tables = [as_table(table, _columns(table, ["form"])) for table in tables]
+        if any("source" in table and "lemma" in table for table in tables):
+            raise InputError("a table has both `lemma` and `source`; keep the one to start from")
+        tables = [as_table(table, _columns(table, ["form"])) for table in tables if len(table)]
+        if not tables:
+            raise InputError("there are no rows to learn from")
         pairs = [table for table in tables if "source" in table]
         rows = [row for table in tables if "source" not in table for row in decomposed_rows(table)]
         self.spelling = Spelling.of(form for table in tables for form in table.form.tolist())
@@ -71,7 +76,7 @@ class Reinflector(FormModel):
         else:
             rows = [row for table in pairs for row in _direct_rows(table)]
         held_out = None
-        if dev is not None:
+        if dev is not None and len(dev):
             dev = as_table(dev, _columns(dev, ["form"]))
             starts = [route[0][0] for route in self._routes(dev)]
             held_out = [

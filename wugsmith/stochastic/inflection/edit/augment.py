@@ -18,12 +18,13 @@ _BORROWED = 500  # More than this drown out a small language's own rows.
 
 
 def borrow(own: Sequence[Example], theirs: Sequence[Example], seed: int) -> list[Example]:
-    """The rows of another language whose features are most like ours, marked as foreign."""
+    """A sample of another language's rows that leans to our own features, marked as foreign."""
     features = {feature for cell, _ in own for feature in cell.bundle.features}
     classes = {word_class(cell.bundle) for cell, _ in own}
     useful = [example for example in theirs if word_class(example[0].bundle) in classes]
     strange = np.array([len(set(cell.bundle.features) - features) for cell, _ in useful])
-    order = np.argsort(strange + 2 * np.random.default_rng(seed).random(len(useful)))
+    # Rows with a feature that we lack are the only ones to teach it, so they must get a chance.
+    order = np.argsort(np.random.default_rng(seed).exponential(2.0**strange))
     chosen = (useful[n] for n in order[: max(_BORROWED, len(own))].tolist())
     return [(Cell(cell.word, _foreign(cell.bundle)), form) for cell, form in chosen]
 

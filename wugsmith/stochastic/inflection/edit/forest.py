@@ -107,20 +107,26 @@ def is_sound(forest: Forest, atoms: int, actions: int) -> bool:
 
 
 @leaf
-def vote(forest: Forest, atoms: np.ndarray, votes: np.ndarray) -> None:
-    """Count the trees' votes for each action."""
-    nodes = forest.nodes
+def vote(forest: Forest, atoms: np.ndarray, walks: np.ndarray, votes: np.ndarray) -> None:
+    """Count the trees' votes for each action. They are walked in step, to overlap cache misses."""
+    nodes, walking = forest.nodes, len(walks)
+    for tree in range(walking):
+        walks[tree] = forest.roots[tree]
     votes[:] = 0
-    for node in forest.roots:
-        while nodes[node, ATOM] != LEAF:
-            found = np.int32(atoms[nodes[node, ATOM]]) == nodes[node, VALUE]
-            node = nodes[node, YES] if found else node + 1
-        action = nodes[node, VALUE]
-        if action < 0:
-            action = atoms[_ECHOES[-1 - action]]
-            if not FIRST_LETTER <= action < len(votes):
-                continue
-        votes[action] += 1
+    while walking:
+        still = 0
+        for tree in range(walking):
+            node = np.uint32(walks[tree])
+            asked, value = nodes[node, ATOM], nodes[node, VALUE]
+            if asked != LEAF:
+                found = np.int32(atoms[np.uint32(asked)]) == value
+                walks[still] = node + 1 + found * (nodes[node, YES] - node - 1)
+                still += 1
+            elif value >= 0:
+                votes[value] += 1
+            elif FIRST_LETTER <= atoms[_ECHOES[-1 - value]] < len(votes):
+                votes[atoms[_ECHOES[-1 - value]]] += 1
+        walking = still
 
 
 @kernel

@@ -50,6 +50,7 @@ class Searcher(NamedTuple):
     words: Words
     context: Context
     features: maxent.Features
+    walks: np.ndarray  # The node that each tree is at.
     votes: np.ndarray
     states: np.ndarray  # (this step or the next, derivation, atom)
     outputs: np.ndarray  # (this step or the next, derivation, letter)
@@ -74,6 +75,7 @@ def searcher(experts: Experts, words: Words, beams: tuple[Beam, Beam]) -> Search
         words,
         context,
         maxent.features_for(experts.templates, words),
+        np.zeros_like(experts.forest.roots),
         np.zeros(words.actions, np.int64),
         np.zeros((2, width, atom.STATE_SIZE), np.int64),
         np.zeros((2, width, len(context.views) + beams[0].growth), np.int64),
@@ -149,7 +151,7 @@ def score_state(
     observe(state, one.context)
     count = maxent.list_features(words, word, True, siblings, one.context, one.features)
     maxent.add_weights(experts.weights, count, one.features)
-    forest.vote(experts.forest, one.context.atoms, one.votes)
+    forest.vote(experts.forest, one.context.atoms, one.walks, one.votes)
     for action, votes in enumerate(one.votes):
         out[action] = experts.maxent * scores[action] + experts.trust[votes]
     maxent.normalise(out, one.context.atoms, words.classes)

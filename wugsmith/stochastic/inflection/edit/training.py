@@ -33,7 +33,8 @@ class Schedule(NamedTuple):
     easy: float = 0.02  # A step with a smaller error than this teaches nothing,
     revisit: float = 0.1  # and is looked at again only this often.
     create: float = 0.2  # A new weight needs a larger error than this.
-    smallest: float = 0.01  # Smaller weights are dropped at the end.
+    smallest: float = 0.01  # Smaller weights are dropped at the end,
+    most: int = 250  # and all but this many for each row, which bounds the size of the file.
 
 
 SCHEDULE = Schedule()
@@ -67,7 +68,11 @@ def train(
         done = _learn(lesson, SCHEDULE, weights, done, room, state, context, features)
     entries = weights.entries[: weights.used[store.ENTRIES]]
     entries[:, WEIGHT] = (entries[:, WEIGHT] - entries[:, LAG]) * (1 - SCHEDULE.dropout)
-    return store.from_arrays(store.to_arrays(weights, SCHEDULE.smallest), words.actions), errors
+    arrays = store.to_arrays(weights, SCHEDULE.smallest)
+    if len(arrays["weights"]) > (room_for := SCHEDULE.most * max(own, 10_000)):
+        arrays = store.to_arrays(weights, np.sort(np.abs(arrays["weights"]))[-room_for])
+    del weights, entries  # Their memory is needed for the smaller table.
+    return store.from_arrays(arrays, words.actions), errors
 
 
 @leaf

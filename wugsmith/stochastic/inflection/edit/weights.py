@@ -113,25 +113,37 @@ def _insert(slots: np.ndarray, taken: np.ndarray) -> None:
 
 def to_arrays(weights: Weights, smallest: float = 0.0) -> dict[str, np.ndarray]:
     """The weights that are not smaller than `smallest`, as they are saved."""
-    keys, places = weights.slots[weights.slots[:, KEY] != 0].T
-    firsts, counts = places >> _COUNT_BITS, places & _COUNT
-    owners = np.repeat(np.arange(len(keys)), counts)
-    entries = np.arange(len(owners)) + (firsts - np.cumsum(counts) + counts)[owners]
-    values = weights.entries[entries, WEIGHT].astype(np.float16)
-    kept = np.abs(values) >= smallest
-    counts = np.bincount(owners[kept], minlength=len(keys))
-    actions = weights.entries[entries[kept], ACTION]
+    values = weights.entries[: weights.used[ENTRIES], WEIGHT].astype(np.float16)
+    keys, counts, entries = _list_entries(weights, np.abs(values) >= smallest)
     return {
-        "keys": keys[counts > 0],
-        "counts": _narrow(counts[counts > 0]),
-        "actions": _narrow(actions),
-        "weights": values[kept],
+        "keys": keys,
+        "counts": _narrow(counts),
+        "actions": _narrow(weights.entries[entries, ACTION]),
+        "weights": values[entries],
     }
+
+
+@kernel
+def _list_entries(weights: Weights, kept: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The features with any entry that is kept, how many each has, and those entries."""
+    slots, size = weights.slots, weights.used[FEATURES]
+    keys, counts = np.empty(size, np.int64), np.empty(size, np.int32)
+    entries, features, total = np.empty(kept.sum(), np.uint32), 0, 0
+    for slot in range(len(slots)):
+        first, end = span(slots[slot, PLACE])
+        before = total
+        for entry in range(first, end):
+            if kept[entry]:
+                entries[total], total = entry, total + 1
+        if total > before:
+            keys[features], counts[features] = slots[slot, KEY], total - before
+            features += 1
+    return keys[:features], counts[:features], entries[:total]
 
 
 def from_arrays(arrays: dict[str, np.ndarray], actions: int) -> Weights:
     keys, counts = arrays["keys"].astype(np.int64), arrays["counts"].astype(np.int64)
-    entries = np.column_stack([arrays["actions"], arrays["weights"]]).astype(np.float32)
+    entries = np.stack([arrays["actions"], arrays["weights"]], axis=1, dtype=np.float32)
     # Kernels do not check bounds, so a file must be checked here.
     known = (entries[:, ACTION] >= 0) & (entries[:, ACTION] < actions)
     if counts.sum() != len(entries) or (counts < 0).any() or not known.all():
