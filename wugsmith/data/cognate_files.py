@@ -3,7 +3,6 @@
 import warnings
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from unicodedata import normalize
 
 import pandas as pd
@@ -18,7 +17,6 @@ _LABEL = regex.compile(
     r"character|concept|gloss|meaning|item|word|key|label|notes?|comments?"
 )
 _ANCESTOR = regex.compile(r"proto.*|form|ancestor|reconstruction|etymon")
-_QUOTED = regex.compile(r'^"(.*)"$')
 _DATA = regex.compile(r"\d+|[-?]|\*\S*|.*[˥˦˧˨˩ː].*|\S{1,3}( \S{1,3}){2,}")
 _HAN = regex.compile(r"\p{Han}")
 _IN_NO_SET = ("0", "-", "?", "na", "n/a", "nan")
@@ -42,7 +40,7 @@ def read_cognates(
     whose name starts with "Proto", or else a wide table's first. Input for a fitted model names
     that model's `daughters`, and need have no ancestor.
     """
-    table = _unquoted(read_table(path, encoding))
+    table = read_table(path, encoding)
     if (header := _wordlist_header(table)) is not None:
         wide, labels = _read_wordlist(table, header), ["id"]
     else:
@@ -83,12 +81,6 @@ def read_protoforms(path: StrPath, encoding: str = "utf-8") -> pd.DataFrame:
     if "rank" in rows:
         rows = rows[[table.number(cell, line) == 1 for line, cell in rows["rank"].items()]]
     return segmented(rows[["id", "form"]], table.error)
-
-
-def _unquoted(table: Table) -> Table:
-    """R puts quotes around all text, even between tabs. No transcription has them."""
-    rows = [[_QUOTED.sub(r"\1", cell) if '"' in cell else cell for cell in r] for r in table.rows]
-    return replace(table, rows=rows)
 
 
 def _key(name: str) -> str:

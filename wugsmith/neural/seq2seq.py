@@ -30,6 +30,7 @@ from wugsmith.neural.vocabulary import (
     Source,
     Vocabulary,
 )
+from wugsmith.stochastic.inflection.base import check_seed
 
 NETWORKS = {"gru": GruNetwork, "transformer": TransformerNetwork}
 
@@ -133,7 +134,8 @@ class NeuralModel:
     seq2seq: Seq2Seq
 
     def __init__(self, seed: int = 0, checkpoint: StrPath | None = None, **settings: Any) -> None:
-        self.settings = replace(self.defaults, seed=seed, **settings)
+        self.seed = check_seed(seed)
+        self.settings = replace(self.defaults, seed=self.seed, **settings)
         self.checkpoint = checkpoint
 
     def history(self) -> pd.DataFrame:
