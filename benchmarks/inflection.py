@@ -129,7 +129,7 @@ def curve():
         scores = {name: [] for name in MODELS}
         for language in TIMED:
             train, test = (ws.data.load("sigmorphon2023", language, s) for s in ("train", "test"))
-            sample = train.sample(size, random_state=0)
+            sample = train.sample(frac=1, random_state=0).head(size)
             for name, model in MODELS.items():
                 scores[name].append(accuracy(model().fit(sample), test))
         rows[size] = {name: np.mean(values) for name, values in scores.items()}
@@ -181,7 +181,7 @@ def speed():
 
 def scale():
     """Ten languages pooled, each with a tag of its own."""
-    languages = ["afb", "bel", "deu", "fin", "heb", "hun", "ita", "rus", "spa", "tur"]
+    languages = ["afb", "bel", "deu", "fin", "fra", "hun", "ita", "rus", "spa", "tur"]
     tables = [ws.data.load("sigmorphon2023", language, "train") for language in languages]
     pooled = pd.concat(
         t.assign(tags=t.tags + f";{n.upper()}") for n, t in zip(languages, tables, strict=True)

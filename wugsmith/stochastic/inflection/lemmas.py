@@ -19,7 +19,7 @@ from wugsmith.stochastic.inflection.edit.model import EditTransducer
 _UNTAGGED = parse_tags("?")
 _ORDER = 4
 _BATCH = 500
-_FAVOUR = 30  # For a known lemma, when half of all forms have one.
+_FAVOUR = 3.0  # Nats for a known lemma. With more, new lemmas are taken for their neighbours.
 
 
 class LemmaPrior:
@@ -66,11 +66,8 @@ class Lemmatiser:
     def __init__(self, model: EditTransducer) -> None:
         self.model = model
         self.lemmas = {form: lemma for form, _, lemma in model.rows}
-        counts = Counter(self.lemmas.values())
-        self.known = set(counts)
+        self.known = set(self.lemmas.values())
         self.tagged = any(tags != _UNTAGGED.key for _, tags, _ in model.rows)
-        novelty = (list(counts.values()).count(1) + 1) / (len(self.lemmas) + 2)
-        self.favour = math.log1p(_FAVOUR * (1 - novelty) / max(novelty, 0.02))
 
     @classmethod
     def fit(cls, rows: Sequence[Row], tagged: bool, seed: int = 0) -> Self:
@@ -106,7 +103,7 @@ class Lemmatiser:
         return [guesses[cell] for cell in cells]
 
     def _posterior(self, logs: dict[str, float], k: int) -> dict[str, float]:
-        favoured = {w: max(log, -99) + self.favour * (w in self.known) for w, log in logs.items()}
+        favoured = {w: max(log, -99) + _FAVOUR * (w in self.known) for w, log in logs.items()}
         lemmas, best = zip(*ranked(favoured, k), strict=True)
         return dict(zip(lemmas, softmax(best).tolist(), strict=True))
 
