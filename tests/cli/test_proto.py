@@ -62,4 +62,4 @@ def test_without_jax_the_default_works_and_neural_models_say_what_to_install(fil
     )
     finished = subprocess.run([sys.executable, "-c", script], capture_output=True)
     assert finished.returncode == 2 and finished.stdout.count(b"\n") == 61
-    assert b"pip install 'wugsmith[neural]'" in finished.stderr
+    assert b"pip install '.[neural]'" in finished.stderr

@@ -19,7 +19,7 @@ try:
     import optax  # noqa: F401
 except ModuleNotFoundError as error:
     raise MissingExtraError(
-        f"neural models need {error.name}; install it with: pip install 'wugsmith[neural]'"
+        f"neural models need {error.name}; in wugsmith's folder, run: pip install '.[neural]'"
     ) from None
 
 # Each shape of batch takes seconds to compile, so the machine code is kept between runs.
