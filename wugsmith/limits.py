@@ -23,3 +23,8 @@ MODEL_BYTES = 1_000_000_000
 def check_candidates(k: int) -> None:
     if not (isinstance(k, Integral) and 1 <= k <= CANDIDATES):
         raise InputError(f"the number of candidates must be from 1 to {CANDIDATES:,}, not {k!r}")
+
+
+def check_states(states: int) -> None:
+    if states > MACHINE_STATES:
+        raise InputError(f"the machine is past the limit of {MACHINE_STATES:,} states")

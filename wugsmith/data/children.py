@@ -6,7 +6,7 @@ columns is taken to be in IPA already.
 """
 
 import re
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from wugsmith import limits
 from wugsmith.data.forms import check_cells
 from wugsmith.data.table import StrPath, Table, read_table
 from wugsmith.data.tags import parse_tags
-from wugsmith.errors import InputError, quote
+from wugsmith.errors import InputError, in_row, quote
 
 LEXICON = ["lemma", "case", "form", "lemma_ipa", "form_ipa", "frequency"]
 MOST_FREQUENT = 1e12
@@ -89,15 +89,11 @@ def check_children(children: int) -> None:
         raise InputError(f"the number of children must be from 1 to {most}, not {children}")
 
 
-def _in_row(label: Hashable, cause: object) -> InputError:
-    return InputError(f"row {label}: {cause}")
-
-
 def checked(
     table: pd.DataFrame,
     required: Sequence[str],
     optional: Sequence[str] = (),
-    error: Complaint = _in_row,
+    error: Complaint = in_row,
     cases: Cases = None,
 ) -> pd.DataFrame:
     """The wanted columns of a table, once every cell of them is seen to be valid."""

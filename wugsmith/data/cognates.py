@@ -16,9 +16,9 @@ import pandas as pd
 import regex
 
 from wugsmith import limits
+from wugsmith.data.forms import check_characters
 from wugsmith.data.segments import segment
-from wugsmith.data.spelling import RESERVED
-from wugsmith.errors import InputError, quote
+from wugsmith.errors import InputError, in_row, quote
 
 Word = tuple[str, ...]
 Reflexes = tuple[tuple[str, Word], ...]  # A language and its form, for each form of one set.
@@ -65,12 +65,11 @@ def variants(cell: str) -> list[Word]:
 
 
 def segmented(
-    table: pd.DataFrame, error: Callable[[Any, object], InputError] | None = None
+    table: pd.DataFrame, error: Callable[[Any, object], InputError] = in_row
 ) -> pd.DataFrame:
     """The table, checked, with every form in segments. Those that come segmented stay so."""
     if not isinstance(table, pd.DataFrame):
         raise InputError("expected a DataFrame; read a file with data.read_cognates")
-    error = error or (lambda label, cause: InputError(f"row {label}: {cause}"))
     table = table.rename(columns={"protoform": "form"})
     if not table.columns.is_unique:
         raise InputError("two columns of the table have the same name")
@@ -98,8 +97,7 @@ def segmented(
 def _forms(cell: str) -> list[str]:
     if not isinstance(cell, str):
         raise InputError(f"expected text, found {cell!r}")
-    if found := RESERVED.search(cell):
-        raise InputError(f"{quote(cell)} holds the character U+{ord(found[0]):04X}")
+    check_characters(cell)
     forms = [form.lstrip("* ").strip() for form in cell.replace("|", "/").split("/")]
     return [form for form in dict.fromkeys(forms) if form not in _MISSING]
 

@@ -9,7 +9,7 @@ import pandas as pd
 from wugsmith import limits
 from wugsmith.data.spelling import RESERVED
 from wugsmith.data.tags import parse_tags
-from wugsmith.errors import InputError, quote
+from wugsmith.errors import InputError, in_row, quote
 
 # In reinflection, `source` takes the place of `lemma`, with `source_tags` if they are known.
 INPUTS = ("source_tags", "source", "lemma", "tags")
@@ -33,7 +33,7 @@ def as_table(rows: Rows, columns: Sequence[str]) -> pd.DataFrame:
         )
     if missing := [column for column in columns if column not in rows]:
         raise InputError(f"the table has no column named {missing[0]!r}")
-    check_cells(rows, columns, lambda label, cause: InputError(f"row {label}: {cause}"))
+    check_cells(rows, columns, in_row)
     return rows
 
 
@@ -54,8 +54,7 @@ def check_cells(
 def check_cell(cell: object, column: str) -> None:
     if not isinstance(cell, str):
         raise InputError(f"expected text under {column!r}, found {cell!r}")
-    if found := RESERVED.search(cell):
-        raise InputError(f"{quote(cell)} holds the character U+{ord(found[0]):04X}")
+    check_characters(cell)
     if column.endswith("tags"):
         parse_tags(cell)
     elif not cell.strip():
@@ -65,6 +64,11 @@ def check_cell(cell: object, column: str) -> None:
             f"the {column} {quote(cell)} has {len(cell):,} characters, "
             f"past the limit of {limits.WORD_LENGTH}"
         )
+
+
+def check_characters(cell: str) -> None:
+    if found := RESERVED.search(cell):
+        raise InputError(f"{quote(cell)} holds the character U+{ord(found[0]):04X}")
 
 
 def comparable(cells: pd.Series) -> list[str]:

@@ -45,6 +45,11 @@ def plot_comparison(table: pd.DataFrame, path: StrPath | None = None) -> Figure:
     held_out = "Held-out loss above the best (nats per response, 95% interval)"
     axes.set_xlabel(held_out if is_held_out else "BIC above the best")
     axes.spines[["top", "right"]].set_visible(False)
+    return saved(figure, path)
+
+
+def saved(figure: Figure, path: StrPath | None) -> Figure:
+    """The figure, after writing it to `path` if there is one."""
     if path is not None:
         extension = plot_format(path)
         with replacing(path) as stream:

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 import pynini
 
 from wugsmith import limits
-from wugsmith.errors import InputError
 
 # OpenFst's default of 1/1024 merges weights that differ in the third decimal.
 _DELTA = 1e-7
@@ -51,7 +50,6 @@ def weighted_strings(strings: Iterable[tuple[Sequence[int], float]]) -> pynini.F
                 children[state, label] = tree.add_state()
                 tree.add_arc(state, pynini.Arc(label, label, one, children[state, label]))
             state = children[state, label]
-        if tree.num_states() > limits.MACHINE_STATES:
-            raise InputError(f"the machine is past the limit of {limits.MACHINE_STATES:,} states")
+        limits.check_states(tree.num_states())
         tree.set_final(state, pynini.plus(tree.final(state), pynini.Weight("log", -log_weight)))
     return tree.arcsort("ilabel")

@@ -1,11 +1,8 @@
 """Encoder-decoders in JAX, for inflection and for protoforms. They need the extra `neural`."""
 
-import os
-from pathlib import Path
-
 import lazy_loader
-import pooch
 
+from wugsmith.data.catalogue import cache_folder
 from wugsmith.errors import InputError
 
 
@@ -24,8 +21,7 @@ except ModuleNotFoundError as error:
 
 # Each shape of batch takes seconds to compile, so the machine code is kept between runs.
 if jax.config.jax_compilation_cache_dir is None:
-    _cache = Path(os.environ.get("WUGSMITH_CACHE") or pooch.os_cache("wugsmith"), "jax")
-    jax.config.update("jax_compilation_cache_dir", str(_cache))
+    jax.config.update("jax_compilation_cache_dir", str(cache_folder() / "jax"))
     jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.1)
 
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -5,17 +5,17 @@ from typing import Self
 
 import numpy as np
 
-from wugsmith.data.forms import Rows, as_table
+from wugsmith.data.forms import Rows
 from wugsmith.data.spelling import is_word
-from wugsmith.data.tags import parse_tags
 from wugsmith.neural.seq2seq import NeuralModel, Seq2Seq, Settings
 from wugsmith.neural.vocabulary import Source
 from wugsmith.stochastic.inflection.base import (
-    COLUMNS,
     Cell,
+    Example,
     Inflector,
     Ranking,
-    decomposed_rows,
+    examples_of,
+    read_examples,
 )
 
 _OTHER_LANGUAGE = "(transfer)"  # No tag can be spelt like this.
@@ -25,12 +25,14 @@ class NeuralInflector(NeuralModel, Inflector):
     def fit(self, train: Rows, dev: Rows | None = None, transfer: Rows | None = None) -> Self:
         """`dev` decides when to stop. `transfer` holds rows of a related language."""
         self._remember(train)
-        borrowed = _read(transfer)
+        own, borrowed = examples_of(self.rows), read_examples(transfer)
         # The language itself is repeated, to make up at least a quarter of each epoch.
-        sources, forms = _pairs(self.rows * max(1, len(borrowed) // (3 * len(self.rows))))
+        sources, forms = _pairs(own * max(1, len(borrowed) // (3 * len(own))))
         more_sources, more_forms = _pairs(borrowed, _OTHER_LANGUAGE)
         pairs = sources + more_sources, forms + more_forms
-        self.seq2seq = Seq2Seq.fit(self.settings, pairs, _pairs(_read(dev)), self.checkpoint)
+        self.seq2seq = Seq2Seq.fit(
+            self.settings, pairs, _pairs(read_examples(dev)), self.checkpoint
+        )
         return self
 
     def rank(self, cells: Sequence[Cell], k: int) -> list[Ranking]:
@@ -56,14 +58,9 @@ class TransformerInflector(NeuralInflector):
     defaults = Settings("transformer", 64, 2, steps=3200, weight_decay=0.3, dropout=0.07)
 
 
-def _read(rows: Rows | None) -> list[tuple[str, str, str]]:
-    return [] if rows is None else decomposed_rows(as_table(rows, COLUMNS))
-
-
 def _sources(cells: Sequence[Cell], *more: str) -> list[Source]:
     return [Source([("", cell.word)], (*cell.bundle.features, *more)) for cell in cells]
 
 
-def _pairs(rows: list[tuple[str, str, str]], *more: str) -> tuple[list[Source], list[str]]:
-    cells = [Cell(lemma, parse_tags(tags)) for lemma, tags, _ in rows]
-    return _sources(cells, *more), [form for _, _, form in rows]
+def _pairs(examples: list[Example], *more: str) -> tuple[list[Source], list[str]]:
+    return _sources([cell for cell, _ in examples], *more), [form for _, form in examples]

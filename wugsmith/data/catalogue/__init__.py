@@ -51,8 +51,7 @@ class Dataset:
                     raise InputError(f"{local}: its SHA-256 is not the catalogue's; replace it")
                 return local
         url = f"{host}/{self.repository}/{self.commit}/{quote_url(path)}"
-        downloads = os.environ.get("WUGSMITH_CACHE") or pooch.os_cache("wugsmith")
-        target = Path(downloads, self.repository, self.commit, path)
+        target = Path(cache_folder(), self.repository, self.commit, path)
         try:
             pooch.retrieve(url, sha256, target.name, target.parent, progressbar=sys.stderr.isatty())
         except ValueError:
@@ -60,6 +59,10 @@ class Dataset:
         except OSError as error:
             raise InputError(f"{url}: the download failed ({error})") from None
         return target
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("WUGSMITH_CACHE") or pooch.os_cache("wugsmith"))
 
 
 def dataset(name: str) -> Dataset:

@@ -6,9 +6,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from wugsmith.data.table import StrPath
-from wugsmith.data.writing import replacing
 from wugsmith.eval.children.error_types import ERROR_TYPES
-from wugsmith.eval.comparison_plot import Plot, plot_format
+from wugsmith.eval.comparison_plot import Plot, saved
 
 
 def plot_rates(scored: pd.DataFrame, path: StrPath | None = None, title: str = "") -> Figure:
@@ -22,7 +21,7 @@ def plot_rates(scored: pd.DataFrame, path: StrPath | None = None, title: str = "
     if scored["case"].nunique() <= 10:  # Past that, the colours repeat.
         for text in axes.legend(frameon=False, fontsize="small").get_texts():
             text.set_parse_math(False)
-    return _saved(figure, path)
+    return saved(figure, path)
 
 
 def plot_error_types(
@@ -40,7 +39,7 @@ def plot_error_types(
     axes.set_yticks(places, [name.replace("_", " ") for name in table.index])
     axes.set(xlabel="Share of the errors", ylim=(len(table) - 0.5, -0.5))
     axes.legend(frameon=False)
-    return _saved(figure, path)
+    return saved(figure, path)
 
 
 def plot_learning_curve(
@@ -54,7 +53,7 @@ def plot_learning_curve(
     axes.set_xscale("symlog", linthresh=1)
     axes.set(xlabel="Noun tokens heard", ylabel="Share of the answers", ylim=(0, 1))
     figure.legend(frameon=False, loc="outside right center")
-    return _saved(figure, path)
+    return saved(figure, path)
 
 
 def _blank(width: float, height: float, title: str) -> tuple[Figure, Axes]:
@@ -63,11 +62,3 @@ def _blank(width: float, height: float, title: str) -> tuple[Figure, Axes]:
     axes.spines[["top", "right"]].set_visible(False)
     axes.set_title(title, parse_math=False)
     return figure, axes
-
-
-def _saved(figure: Figure, path: StrPath | None) -> Figure:
-    if path is not None:
-        extension = plot_format(path)
-        with replacing(path) as stream:
-            figure.savefig(stream, format=extension)
-    return figure

@@ -36,9 +36,8 @@ class Cell(NamedTuple):
     bundle: Bundle
 
 
-Row = tuple[
-    str, str, str
-]  # Lemma and form decomposed; between them, the tags as they were written.
+Row = tuple[str, str, str]  # Lemma and form decomposed; between them, the tags as written.
+Example = tuple[Cell, str]  # With its form.
 Ranking = list[tuple[str, float]]  # Forms and log probabilities, likeliest first.
 
 
@@ -287,6 +286,15 @@ class Inflector(FormModel):
 def decomposed_rows(table: pd.DataFrame) -> list[Row]:
     lemmas, forms = letters_of(table.lemma.tolist()), letters_of(table.form.tolist())
     return list(zip(lemmas, table.tags.tolist(), forms, strict=True))
+
+
+def examples_of(rows: Sequence[Row]) -> list[Example]:
+    return [(Cell(lemma, parse_tags(tags)), form) for lemma, tags, form in rows]
+
+
+def read_examples(rows: Rows | None) -> list[Example]:
+    """A user's development or transfer rows, if there are any."""
+    return [] if rows is None else examples_of(decomposed_rows(as_table(rows, COLUMNS)))
 
 
 def cells_of(table: pd.DataFrame) -> list[Cell]:

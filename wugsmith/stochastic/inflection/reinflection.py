@@ -6,7 +6,6 @@ Given no lemmas at all, it learns to edit the source directly.
 """
 
 import math
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any, Self
@@ -173,9 +172,10 @@ class Reinflector(FormModel):
         firsts = self.lemmatiser.guess(sources, bundles)
         seconds = self.lemmatiser.guess(forms, list(map(parse_tags, tags)))
         for n, source_tags in enumerate(_source_tags(pairs)):
-            joint: dict[str, float] = defaultdict(lambda: 1.0)
-            for lemma in firsts[n] | seconds[n]:
-                joint[lemma] = (firsts[n].get(lemma, 0) + 0.01) * (seconds[n].get(lemma, 0) + 0.01)
+            joint = {
+                lemma: (firsts[n].get(lemma, 0) + 0.01) * (seconds[n].get(lemma, 0) + 0.01)
+                for lemma in firsts[n] | seconds[n]
+            }
             lemma = max(joint, key=joint.__getitem__)
             if joint[lemma] >= _SURE * sum(joint.values()):
                 yield lemma, tags[n], forms[n]

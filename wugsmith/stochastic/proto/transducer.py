@@ -9,7 +9,6 @@ import pynini
 
 from wugsmith import limits
 from wugsmith.data.cognates import Word
-from wugsmith.errors import InputError
 from wugsmith.fst.alphabet import EPSILON, Alphabet
 from wugsmith.fst.lattice import log_total
 from wugsmith.stochastic.proto.laws import EDGE, FIRST, LEFT, RIGHT, Case, Law, Laws
@@ -50,10 +49,7 @@ class Descent:
 
         @cache
         def state(first: str | None, left: str, waiting: str | None) -> int:
-            if machine.num_states() > limits.MACHINE_STATES:
-                raise InputError(
-                    f"the machine is past the limit of {limits.MACHINE_STATES:,} states"
-                )
+            limits.check_states(machine.num_states())
             unvisited.append((first, left, waiting))
             return machine.add_state()
 

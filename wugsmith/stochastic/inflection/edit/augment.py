@@ -9,9 +9,7 @@ import numpy as np
 from wugsmith.data.tags import Bundle
 from wugsmith.stochastic.inflection import sounds
 from wugsmith.stochastic.inflection.alignment import Alignment
-from wugsmith.stochastic.inflection.base import Cell, word_class
-
-Example = tuple[Cell, str]
+from wugsmith.stochastic.inflection.base import Cell, Example, word_class
 
 _FOREIGN = "(foreign)"  # No feature can be spelt like this.
 _BORROWED = 500  # More than this drown out a small language's own rows.

@@ -8,9 +8,9 @@ import numpy as np
 from wugsmith.kernels import THREADS
 from wugsmith.stochastic.inflection import sounds
 from wugsmith.stochastic.inflection.alignment import Alignment, align, stem_spans
+from wugsmith.stochastic.inflection.base import Example
 from wugsmith.stochastic.inflection.edit import forest, tagger, training
 from wugsmith.stochastic.inflection.edit import weights as store
-from wugsmith.stochastic.inflection.edit.augment import Example
 from wugsmith.stochastic.inflection.edit.bundles import common_facets
 from wugsmith.stochastic.inflection.edit.derivations import derive_both
 from wugsmith.stochastic.inflection.edit.encoding import Encoding

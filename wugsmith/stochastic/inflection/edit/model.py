@@ -7,20 +7,18 @@ from typing import Self
 import numpy as np
 
 from wugsmith.data.archive import Archive
-from wugsmith.data.forms import Rows, as_table
-from wugsmith.data.tags import parse_tags
+from wugsmith.data.forms import Rows
 from wugsmith.stochastic.inflection import sounds
 from wugsmith.stochastic.inflection.base import (
-    COLUMNS,
     Cell,
+    Example,
     Inflector,
     Ranking,
-    Row,
-    decomposed_rows,
+    examples_of,
     ranked,
+    read_examples,
 )
 from wugsmith.stochastic.inflection.edit import augment, fitting, storage
-from wugsmith.stochastic.inflection.edit.augment import Example
 from wugsmith.stochastic.inflection.edit.transducer import Transducer
 
 _THIN = 2000  # With more rows than this, invented stems do not help.
@@ -44,7 +42,7 @@ class EditTransducer(Inflector):
         and is never learnt from.
         """
         self._remember(train)
-        own, held_out, theirs = _examples(self.rows), _read(dev), _read(transfer)
+        own, held_out, theirs = examples_of(self.rows), read_examples(dev), read_examples(transfer)
         if held_out:
             self.extras, self._transducer = self._choose(own, held_out, theirs)
             return self
@@ -77,7 +75,7 @@ class EditTransducer(Inflector):
     @classmethod
     def from_archive(cls, archive: Archive) -> Self:
         model = cls(archive.state["seed"])._recall(archive.state)
-        cells, forms = zip(*_examples(model.rows), strict=True)
+        cells, forms = zip(*examples_of(model.rows), strict=True)
         model._transducer = storage.from_parts(archive.state, archive.arrays, cells, forms)
         model.extras = archive.state["extras"]
         return model
@@ -116,11 +114,3 @@ class EditTransducer(Inflector):
 def _score(transducer: Transducer, cells: Sequence[Cell], forms: Sequence[str]) -> np.ndarray:
     lists = zip(forms, transducer.distributions(cells, 1, forms), strict=True)
     return np.array([logs.get(form, -math.inf) for form, logs in lists])
-
-
-def _examples(rows: Sequence[Row]) -> list[Example]:
-    return [(Cell(lemma, parse_tags(tags)), form) for lemma, tags, form in rows]
-
-
-def _read(rows: Rows | None) -> list[Example]:
-    return [] if rows is None else _examples(decomposed_rows(as_table(rows, COLUMNS)))
