@@ -4,6 +4,7 @@ from . import fst as fst
 from .errors import InputError as InputError
 from .experiments.ensembles import ensemble as ensemble
 from .experiments.registry import load as load
+from .neural import GappingResolver as GappingResolver
 from .neural import GruInflector as GruInflector
 from .neural import GruReconstructor as GruReconstructor
 from .neural import TransformerInflector as TransformerInflector

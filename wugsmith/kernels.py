@@ -8,7 +8,7 @@ from typing import Any
 import numba
 
 # Kernels release the GIL, so threads run them side by side.
-THREADS = min(os.cpu_count() or 1, 8)
+THREADS = int(os.environ.get("WUGSMITH_THREADS") or min(os.cpu_count() or 1, 8))
 
 
 def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:

@@ -13,8 +13,11 @@ CHILDREN = 10_000
 COGNATE_SEGMENTS = 60
 COGNATE_SET_SEGMENTS = 2_000
 PROTO_INVENTORY = 1_000
+SENTENCE_LENGTH = 3_000
 NETWORK_WIDTH = 1_024
 NETWORK_LAYERS = 12
+LANGUAGES = 10_000
+SWEEP_RUNS = 100_000
 MACHINE_STATES = 1_000_000
 TABLE_BYTES = 500_000_000
 MODEL_BYTES = 1_000_000_000
@@ -23,6 +26,12 @@ MODEL_BYTES = 1_000_000_000
 def check_candidates(k: int) -> None:
     if not (isinstance(k, Integral) and 1 <= k <= CANDIDATES):
         raise InputError(f"the number of candidates must be from 1 to {CANDIDATES:,}, not {k!r}")
+
+
+def check_seed(seed: int) -> int:
+    if not (isinstance(seed, Integral) and seed >= 0):
+        raise InputError(f"the seed must be a whole number from 0 up, not {seed!r}")
+    return int(seed)
 
 
 def check_states(states: int) -> None:

@@ -11,7 +11,16 @@ from typing import Annotated
 
 import typer
 
-from wugsmith.cli import child, data, grammar, inflect, korean, proto
+from wugsmith.cli import (
+    child,
+    data,
+    gapping,
+    grammar,
+    inflect,
+    korean,
+    proto,
+    sample,
+)
 from wugsmith.cli.common import group, note
 from wugsmith.errors import InputError
 from wugsmith.version import __version__
@@ -23,6 +32,7 @@ app.add_typer(grammar.app, name="grammar")
 app.add_typer(korean.app, name="korean")
 app.add_typer(child.app, name="child")
 app.add_typer(proto.app, name="proto")
+app.add_typer(gapping.app, name="gapping")
 
 
 def _show_version(wanted: bool) -> None:

@@ -3,6 +3,9 @@ from .catalogue import fetch as fetch
 from .catalogue import load as load
 from .cognate_files import read_cognates as read_cognates
 from .cognates import segment_ipa as segment_ipa
+from .gapping import read_gapping as read_gapping
+from .gapping_markup import fill_gaps as fill_gaps
+from .gapping_markup import to_brackets as to_brackets
 from .samples import sample as sample
 from .segments import segment as segment
 from .split import split_by_lemma as split_by_lemma

@@ -62,7 +62,7 @@ class Archive:
         with replacing(path) as stream, zipfile.ZipFile(stream, "w") as archive:
             for name, content in members.items():
                 # A bare ZipInfo has a fixed date, so the same fit gives the same bytes.
-                archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, 1)
+                archive.writestr(zipfile.ZipInfo(name), content, _compression(content), 1)
 
     @classmethod
     def read(cls, path: StrPath) -> "Archive":
@@ -79,8 +79,8 @@ class Archive:
                 for member in archive.namelist():
                     name, _, extension = member.rpartition(".")
                     if extension == "npy":
-                        content = io.BytesIO(archive.read(member))
-                        found.arrays[name] = np.load(content, allow_pickle=False)
+                        with archive.open(member) as stream:
+                            found.arrays[name] = np.lib.format.read_array(stream)
                     elif extension == "fst":
                         found.machines[name] = archive.read(member)
                 return found
@@ -106,6 +106,13 @@ DAMAGE = (
 
 def damaged(path: StrPath) -> InputError:
     return InputError(f"{path}: this is not a wugsmith model, or it is damaged")
+
+
+def _compression(content: bytes) -> int:
+    """A network's weights hardly shrink, and deflating them would take most of a load."""
+    sample = memoryview(content)[len(content) // 2 :][:65_536]
+    shrinks = len(zlib.compress(sample, 1)) < 0.85 * len(sample)
+    return zipfile.ZIP_DEFLATED if shrinks else zipfile.ZIP_STORED
 
 
 def _check_size(path: StrPath, size: int) -> None:

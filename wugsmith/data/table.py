@@ -1,7 +1,6 @@
 """The one table reader: delimited text or a workbook, as people save them."""
 
 import csv
-import io
 import math
 import re
 import zipfile
@@ -21,7 +20,8 @@ from wugsmith.errors import InputError, quote
 StrPath = str | PathLike[str]
 
 _LINE_END = re.compile(r"\r\n|\r|\n")
-_QUOTED_CELL = re.compile(r'"(?:[^"]|"")*"|NA|[-+\d.,eE]*')
+_QUOTED_CELL = re.compile(r'"(?:[^"]|"")*"')
+_NUMBER_CELL = re.compile(r"NA|[-+\d.,eE]*")
 _TITLE_ROWS = 10
 
 
@@ -36,7 +36,7 @@ class Table:
     rows: list[list[str]]
     lines: list[int]
 
-    def error(self, line: int, cause: object) -> InputError:
+    def error(self, line: object, cause: object) -> InputError:
         return InputError(f"{self.name}, line {line}: {cause}")
 
     def find_header(self, names: Mapping[str, str], required: Collection[str]) -> int | None:
@@ -45,7 +45,7 @@ class Table:
         `names` maps each accepted heading, in lower case, to the column that it stands for.
         """
         for position, row in enumerate(self.rows[:_TITLE_ROWS]):
-            if {names.get(cell.casefold()) for cell in row}.issuperset(required):
+            if {names.get(cell.strip().casefold()) for cell in row}.issuperset(required):
                 return position
         return None
 
@@ -56,7 +56,7 @@ class Table:
             raise self.error(self.lines[0], f"expected a header with {', '.join(required)}")
         places: dict[str, int] = {}
         for place, cell in enumerate(self.rows[header]):
-            column = names.get(cell.casefold())
+            column = names.get(cell.strip().casefold())
             if column and places.setdefault(column, place) != place:
                 raise self.error(self.lines[header], f"two columns both stand for {column!r}")
         # Files that were joined repeat their header.
@@ -94,14 +94,16 @@ class Table:
         return any(re.fullmatch(r"-?\d+,\d+", cell) for row in self.rows for cell in row)
 
 
-def read_table(path: StrPath, encoding: str = "utf-8") -> Table:
-    """Read text separated by tabs, commas or semicolons, or the first sheet of an `.xlsx` file."""
-    is_workbook = Path(path).suffix.lower() == ".xlsx"
-    numbered = _workbook_rows(path) if is_workbook else _text_rows(path, encoding)
+def read_table(path: StrPath, encoding: str = "utf-8", strip: bool = True) -> Table:
+    """Read text separated by tabs, commas or semicolons, or the first sheet of an `.xlsx` file.
+
+    Without `strip`, cells keep the spaces around them.
+    """
+    numbered = _workbook_rows(path) if is_workbook(path) else _text_rows(path, encoding, strip)
     rows, lines = [], []
     for line, cells in numbered:
-        row = [cell.strip() for cell in cells]
-        while row and not row[-1]:
+        row = [cell.strip() for cell in cells] if strip else cells
+        while row and not row[-1].strip():
             row.pop()
         if row:
             rows.append(row)
@@ -111,9 +113,33 @@ def read_table(path: StrPath, encoding: str = "utf-8") -> Table:
     return Table(str(path), rows, lines)
 
 
+def read_frame(path: StrPath, encoding: str = "utf-8") -> pd.DataFrame:
+    """Every column of a table with a header, as text, indexed by line. A title is passed over."""
+    table = read_table(path, encoding)
+    widths = [len(row) for row in table.rows]
+    header = next(n for n, width in enumerate(widths) if width > 1 or max(widths) == 1)
+    names = table.rows[header]
+    for width, line in zip(widths[header:], table.lines[header:], strict=True):
+        if width > len(names):
+            raise table.error(line, f"there are {width} cells, and {len(names)} headings")
+    if twice := [name for name, count in Counter(names).items() if count > 1 and name]:
+        raise table.error(table.lines[header], f"two columns are headed {quote(twice[0])}")
+    return table.columns({name: place for place, name in enumerate(names) if name}, header + 1)
+
+
+def is_workbook(path: StrPath) -> bool:
+    return Path(path).suffix.lower() == ".xlsx"
+
+
+def read_lines(path: StrPath, encoding: str = "utf-8") -> list[str]:
+    """The lines of a file, whatever ends them."""
+    text = read_text(path, encoding).replace("\n\ufeff", "\n")  # Where files were joined.
+    return _LINE_END.split(text)
+
+
 def read_text(path: StrPath, encoding: str = "utf-8") -> str:
     """Decode a file. A byte-order mark overrides `encoding`."""
-    _check_size(path, Path(path).stat().st_size)
+    check_size(path, Path(path).stat().st_size)
     if webencodings.lookup(encoding) is None:
         raise InputError(f"unknown encoding {quote(encoding)}; try utf-8, windows-1252 or euc-kr")
     raw = Path(path).read_bytes()
@@ -128,28 +154,39 @@ def read_text(path: StrPath, encoding: str = "utf-8") -> str:
     return text
 
 
-def _check_size(path: StrPath, size: int) -> None:
+def check_size(path: StrPath, size: int) -> None:
     if size > limits.TABLE_BYTES:
         raise InputError(f"{path}: {size:,} bytes is past the limit of {limits.TABLE_BYTES:,}")
 
 
-def _text_rows(path: StrPath, encoding: str) -> list[tuple[int, list[str]]]:
-    text = read_text(path, encoding).replace("\n\ufeff", "\n")  # Where files were joined.
-    lines = _LINE_END.split(text)
+def _text_rows(path: StrPath, encoding: str, strip: bool) -> list[tuple[int, list[str]]]:
+    lines = read_lines(path, encoding)
     delimiter = _delimiter([line for line in lines[:1000] if line.strip()])
-    if delimiter == "\t" and not _is_all_quoted(lines):  # Any other quote in a TSV is text.
+    if delimiter == "\t" and not _is_quoted(lines):  # Any other quote in a TSV is text.
         return [(number, line.split("\t")) for number, line in enumerate(lines, 1)]
-    stream = io.StringIO(text, newline=None)
-    reader = csv.reader(stream, delimiter=delimiter, skipinitialspace=True)
+    reader = csv.reader(
+        (f"{line}\n" for line in lines), delimiter=delimiter, skipinitialspace=strip
+    )
     try:
         return [(reader.line_num, row) for row in reader]
     except csv.Error as error:
         raise InputError(f"{path}, line {reader.line_num}: {error}") from None
 
 
-def _is_all_quoted(lines: list[str]) -> bool:
-    """As R's write.table leaves a file: quotes around everything but numbers."""
-    return all(_QUOTED_CELL.fullmatch(cell) for line in lines for cell in line.split("\t"))
+def _is_quoted(lines: list[str]) -> bool:
+    """Whether a program put the quotes around tab-separated cells.
+
+    R quotes all but numbers; pandas, the cells that hold a quote; Excel, also those with a comma.
+    """
+    quoted = [cell for line in lines if '"' in line for cell in line.split("\t") if '"' in cell]
+    if not quoted or not all(map(_QUOTED_CELL.fullmatch, quoted)):
+        return False
+    bare = [cell for line in lines for cell in line.split("\t") if '"' not in cell]
+    return (
+        all(map(_NUMBER_CELL.fullmatch, bare))
+        or any('"' in cell[1:-1] for cell in quoted)
+        or (all("," in cell for cell in quoted) and not any("," in cell for cell in bare))
+    )
 
 
 def _delimiter(lines: list[str]) -> str:
@@ -182,7 +219,7 @@ def _is_torn(cell: str) -> bool:
 def _workbook_rows(path: StrPath) -> list[tuple[int, list[str]]]:
     try:
         with zipfile.ZipFile(path) as archive:
-            _check_size(path, sum(member.file_size for member in archive.infolist()))
+            check_size(path, sum(member.file_size for member in archive.infolist()))
         sheet = pd.read_excel(path, header=None, dtype=str, na_filter=False, engine="openpyxl")
     except (zipfile.BadZipFile, KeyError) as error:
         raise InputError(f"{path}: this is not an Excel workbook ({error})") from None

@@ -11,6 +11,8 @@ import pandas as pd
 
 from wugsmith.data.table import StrPath
 
+_BREAKS = str.maketrans("\t\n\r", "   ")
+
 
 @contextmanager
 def replacing(path: StrPath) -> Iterator[BinaryIO]:
@@ -36,7 +38,10 @@ def format_tsv(table: pd.DataFrame, header: bool = True) -> str:
         for _, cells in table.items()
     ]
     rows = [tuple(map(str, table.columns))] * header + list(zip(*columns, strict=True))
-    return "".join("\t".join(row) + "\n" for row in rows)
+    text = "".join("\t".join(row) + "\n" for row in rows)
+    if sum(map(text.count, "\t\n\r")) > len(rows) * len(columns):  # A cell would break its row.
+        return "".join("\t".join(cell.translate(_BREAKS) for cell in row) + "\n" for row in rows)
+    return text
 
 
 def write_tsv(table: pd.DataFrame, path: StrPath, header: bool = True) -> None:

@@ -1,4 +1,5 @@
 from . import children as children
+from . import gapping as gapping
 from . import protoforms as protoforms
 from .bootstrap import interval as interval
 from .bootstrap import paired_test as paired_test

@@ -21,6 +21,7 @@ MODELS = {
     "proto/gru": "wugsmith.neural:GruReconstructor",
     "proto/transformer": "wugsmith.neural:TransformerReconstructor",
     "proto/ensemble": "wugsmith.experiments.ensembles:ProtoEnsemble",
+    "gapping/resolver": "wugsmith.neural:GappingResolver",
     "grammar/fit": "wugsmith.stochastic.grammar:Fit",
     "korean/model": "wugsmith.stochastic.korean:KoreanModel",
     "child/retrieval": "wugsmith.stochastic.child:NoisyRetrieval",

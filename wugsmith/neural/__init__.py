@@ -1,23 +1,16 @@
-"""Encoder-decoders in JAX, for inflection and for protoforms. They need the extra `neural`."""
+"""Networks in JAX, for inflection, protoforms and gapping. They need the extra `neural`."""
 
 import lazy_loader
 
 from wugsmith.data.catalogue import cache_folder
-from wugsmith.errors import InputError
-
-
-class MissingExtraError(InputError, ImportError):
-    """A message on the command line, and an ImportError to scripts."""
-
+from wugsmith.errors import MissingExtraError
 
 try:
     import equinox  # noqa: F401
     import jax
     import optax  # noqa: F401
 except ModuleNotFoundError as error:
-    raise MissingExtraError(
-        f"neural models need {error.name}; in wugsmith's folder, run: pip install '.[neural]'"
-    ) from None
+    raise MissingExtraError("neural", error.name) from None
 
 # Each shape of batch takes seconds to compile, so the machine code is kept between runs.
 if jax.config.jax_compilation_cache_dir is None:

@@ -47,6 +47,23 @@ def make_buckets(examples: Sequence[Example], price: float, step: int = 2) -> li
     return [Bucket(g, pad([examples[i] for i in g.tolist()], lengths[g].max(0))) for g in groups]
 
 
+def standard_batches(
+    examples: Sequence[Example], positions: int
+) -> Iterator[tuple[np.ndarray, Example]]:
+    """Batches in shapes that recur from call to call, for examples with fields of one length."""
+    lengths = np.array([max(16, len(example[0])) for example in examples])
+    steps = 2 ** (np.log2(lengths).astype(int) - 1)  # Giving 16, 24, 32, 48, 64, 96 and so on.
+    lengths = -(-lengths // steps) * steps
+    order = np.argsort(-lengths, kind="stable")
+    # The longest go first, so that shorter ones fill up the last batch of each length.
+    while len(order):
+        length = lengths[order[0]]
+        rows = max(1, positions // length) if len(examples) > 2 else 1
+        members, order = order[:rows], order[rows:]
+        chosen = [examples[i] for i in np.resize(members, rows).tolist()]
+        yield members, pad(chosen, [length] * len(chosen[0]))
+
+
 def pad(examples: Sequence[Example], lengths: Iterable[Any]) -> Example:
     fields = []
     for arrays, length in zip(zip(*examples, strict=True), lengths, strict=True):

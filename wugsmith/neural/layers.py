@@ -3,6 +3,8 @@
 Weights are drawn by numpy, because JAX would compile its generator anew for each shape.
 """
 
+from typing import Any
+
 import equinox as eqx
 import jax
 import jax.numpy as jnp
@@ -42,6 +44,22 @@ class Dropout:
         return values * ((bits >= jnp.uint32(self.rate * 2**32)) / (1 - self.rate))
 
 
+class Frozen(eqx.Module):
+    """Weights that training leaves as they are."""
+
+    weights: Any
+
+
+def split_frozen(network: Any) -> tuple[Any, Any]:
+    """The weights that are learned, and the others. `eqx.combine` puts them together again."""
+    parts = jax.tree.map(
+        lambda part: not isinstance(part, Frozen),
+        network,
+        is_leaf=lambda part: isinstance(part, Frozen),
+    )
+    return eqx.partition(network, parts)
+
+
 class Linear(eqx.Module):
     matrix: Array
     bias: Array
@@ -67,8 +85,8 @@ class Embedding(eqx.Module):
         return (self.table[ids] * (ids > 0)[..., None]).sum(-2)
 
 
-def normalise(values: Array) -> Array:
-    return values * jax.lax.rsqrt(jnp.mean(values**2, -1, keepdims=True) + 1e-5)
+def normalise(values: Array, epsilon: float = 1e-5) -> Array:
+    return values * jax.lax.rsqrt(jnp.mean(values**2, -1, keepdims=True) + epsilon)
 
 
 class FeedForward(eqx.Module):

@@ -13,12 +13,11 @@ from numpy.random import Generator
 from wugsmith import limits
 from wugsmith.data.archive import Archive
 from wugsmith.data.table import StrPath
-from wugsmith.errors import InputError
 from wugsmith.neural.checkpoint import from_arrays, to_arrays
 from wugsmith.neural.gru import GruNetwork
 from wugsmith.neural.network import EncoderDecoder
 from wugsmith.neural.search import beam_search, log_probabilities
-from wugsmith.neural.training import Check, Schedule, train
+from wugsmith.neural.training import Check, Schedule, check_settings, train
 from wugsmith.neural.transformer import TransformerNetwork
 from wugsmith.neural.vocabulary import (
     END,
@@ -30,7 +29,6 @@ from wugsmith.neural.vocabulary import (
     Source,
     Vocabulary,
 )
-from wugsmith.stochastic.inflection.base import check_seed
 
 NETWORKS = {"gru": GruNetwork, "transformer": TransformerNetwork}
 
@@ -54,16 +52,7 @@ class Settings:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        if self.width % 4 or not 4 <= self.width <= limits.NETWORK_WIDTH:
-            raise InputError(f"width must be a multiple of 4, up to {limits.NETWORK_WIDTH:,}")
-        if not 1 <= self.layers <= limits.NETWORK_LAYERS:
-            raise InputError(f"layers must be from 1 to {limits.NETWORK_LAYERS}")
-        for name in ("steps", "epochs", "batch_size", "learning_rate"):
-            if (value := getattr(self, name)) is not None and not value > 0:
-                raise InputError(f"{name} must be more than 0, not {value}")
-        for name in ("dropout", "symbol_dropout", "word_dropout"):
-            if not 0 <= (getattr(self, name) or 0) < 1:
-                raise InputError(f"{name} must be at least 0 and less than 1")
+        check_settings(self)
 
     def schedule(self, examples: int) -> Schedule:
         """A small table gets smaller batches, and at most 150 epochs."""
@@ -134,7 +123,7 @@ class NeuralModel:
     seq2seq: Seq2Seq
 
     def __init__(self, seed: int = 0, checkpoint: StrPath | None = None, **settings: Any) -> None:
-        self.seed = check_seed(seed)
+        self.seed = limits.check_seed(seed)
         self.settings = replace(self.defaults, seed=self.seed, **settings)
         self.checkpoint = checkpoint
 

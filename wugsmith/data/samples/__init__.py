@@ -2,12 +2,10 @@
 
 from pathlib import Path
 
-from wugsmith.errors import InputError, quote
+from wugsmith.errors import choose
 
 
 def sample(name: str) -> Path:
     """The path of a bundled table, such as `spanish_verbs`."""
     paths = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.tsv"))}
-    if name not in paths:
-        raise InputError(f"{quote(name)} is not a sample; choose from {', '.join(paths)}")
-    return paths[name]
+    return choose(paths, name, "sample")

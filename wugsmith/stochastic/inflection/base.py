@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-import pynini
 
 from wugsmith import limits
 from wugsmith.data.archive import Archive
@@ -21,6 +20,7 @@ from wugsmith.data.spelling import Spelling, compose, decompose
 from wugsmith.data.table import StrPath
 from wugsmith.data.tags import Bundle, parse_tags
 from wugsmith.errors import InputError, quote
+from wugsmith.fst.display import Machine
 from wugsmith.fst.lattice import weighted_strings
 
 if TYPE_CHECKING:
@@ -43,12 +43,6 @@ Ranking = list[tuple[str, float]]  # Forms and log probabilities, likeliest firs
 
 def letters_of(words: Iterable[str]) -> list[str]:
     return [decompose(word.strip()) for word in words]
-
-
-def check_seed(seed: int) -> int:
-    if not (isinstance(seed, Integral) and seed >= 0):
-        raise InputError(f"the seed must be a whole number from 0 up, not {seed!r}")
-    return int(seed)
 
 
 def ranked(scores: dict[str, float], k: int) -> Ranking:
@@ -125,14 +119,15 @@ class FormModel(ABC):
         draws = np.random.default_rng(seed).choice(len(table), n, p=table.probability)
         return table.form.iloc[draws].tolist()
 
-    def acceptor(self, word: str, tags: str, k: int = 100) -> pynini.Fst:
+    def acceptor(self, word: str, tags: str, k: int = 100) -> Machine:
         """The k likeliest forms as a log acceptor, whose labels are Unicode code points."""
         table = self.candidates(word, tags, k)
-        return weighted_strings(
+        tree = weighted_strings(
             (list(map(ord, form)), math.log(probability))
             for form, probability in zip(table.form, table.probability, strict=True)
             if probability > 0
         )
+        return Machine.of(tree)
 
     def save(self, path: StrPath) -> None:
         self.to_archive().write(path)
@@ -148,7 +143,7 @@ class Inflector(FormModel):
     rows: list[Row]
 
     def __init__(self, seed: int = 0) -> None:
-        self.seed = check_seed(seed)
+        self.seed = limits.check_seed(seed)
 
     @abstractmethod
     def rank(self, cells: Sequence[Cell], k: int) -> list[Ranking]:
@@ -217,6 +212,11 @@ class Inflector(FormModel):
         for tags in dict.fromkeys(tags for _, tags, _ in self.rows):
             written.setdefault(parse_tags(tags), tags)
         return dict(sorted(written.items(), key=lambda entry: entry[0].key))
+
+    def __repr__(self) -> str:
+        if not hasattr(self, "rows"):
+            return f"<{type(self).__name__}, not fitted>"
+        return f"<{type(self).__name__}: {len(self.rows):,} rows, {len(self.bundles()):,} bundles>"
 
     def _inputs(self, items: Rows, more: Sequence[str] = ()) -> pd.DataFrame:
         self._check_fitted()

@@ -18,13 +18,13 @@ from wugsmith.data.forms import Rows, as_table, word_column
 from wugsmith.data.spelling import Spelling, compose
 from wugsmith.data.tags import Bundle, parse_tags
 from wugsmith.errors import InputError
+from wugsmith.limits import check_seed
 from wugsmith.stochastic.inflection.base import (
     COLUMNS,
     Cell,
     FormModel,
     Ranking,
     Row,
-    check_seed,
     decomposed_rows,
     letters_of,
     ranked,

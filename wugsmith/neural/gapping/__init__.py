@@ -1,0 +1,1 @@
+"""Gapping resolution: an encoder of words, and a decoder of label sequences."""
