@@ -12,6 +12,7 @@ from .neural import TransformerReconstructor as TransformerReconstructor
 from .stochastic import child as child
 from .stochastic import grammar as grammar
 from .stochastic import korean as korean
+from .stochastic.analogy import AnalogySolver as AnalogySolver
 from .stochastic.child import NoisyRetrieval as NoisyRetrieval
 from .stochastic.grammar import HarmonicSerialism as HarmonicSerialism
 from .stochastic.grammar import OrderedRules as OrderedRules

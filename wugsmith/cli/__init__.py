@@ -12,6 +12,7 @@ from typing import Annotated
 import typer
 
 from wugsmith.cli import (
+    analogy,
     child,
     data,
     gapping,
@@ -33,6 +34,7 @@ app.add_typer(korean.app, name="korean")
 app.add_typer(child.app, name="child")
 app.add_typer(proto.app, name="proto")
 app.add_typer(gapping.app, name="gapping")
+app.add_typer(analogy.app, name="analogy")
 
 
 def _show_version(wanted: bool) -> None:

@@ -1,3 +1,11 @@
+from .analogies.dataset import Analogies as Analogies
+from .analogies.encoding import CharacterEncoder as CharacterEncoder
+from .analogies.encoding import pad_analogies as pad_analogies
+from .analogies.files import load_analogies as load_analogies
+from .analogies.files import read_analogies as read_analogies
+from .analogies.permutations import balanced_forms as balanced_forms
+from .analogies.permutations import invalid_forms as invalid_forms
+from .analogies.permutations import valid_forms as valid_forms
 from .catalogue import datasets as datasets
 from .catalogue import fetch as fetch
 from .catalogue import load as load
@@ -9,6 +17,7 @@ from .gapping_markup import to_brackets as to_brackets
 from .samples import sample as sample
 from .segments import segment as segment
 from .split import split_by_lemma as split_by_lemma
+from .split import split_by_pair as split_by_pair
 from .table import read_table as read_table
 from .tags import parse_tags as parse_tags
 from .unimorph import read_inputs as read_inputs

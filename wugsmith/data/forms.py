@@ -55,6 +55,7 @@ def check_cell(cell: object, column: str) -> None:
     if not isinstance(cell, str):
         raise InputError(f"expected text under {column!r}, found {cell!r}")
     check_characters(cell)
+    column = column if len(column) > 1 else f"word {column.upper()}"  # Of an analogy.
     if column.endswith("tags"):
         parse_tags(cell)
     elif not cell.strip():

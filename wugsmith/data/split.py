@@ -1,24 +1,43 @@
-"""Splitting a table so that no lemma is on two sides."""
+"""Splitting a table so that no lemma, or no pair of words, is on two sides."""
+
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
+from wugsmith import limits
 from wugsmith.data.forms import as_table, comparable, lemma_column
 from wugsmith.errors import InputError
+
+Splits = tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]
 
 
 def split_by_lemma(
     table: pd.DataFrame, dev: float = 0.1, test: float = 0.1, seed: int = 0
-) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+) -> Splits:
     """Training, development and test rows. `dev` and `test` are shares of the lemmas."""
+    column = lemma_column(table)
+    return _split(table, comparable(as_table(table, [column])[column]), "lemmas", dev, test, seed)
+
+
+def split_by_pair(
+    table: pd.DataFrame, dev: float = 0.1, test: float = 0.1, seed: int = 0
+) -> Splits:
+    """The same for pairs of lemma and form, whatever their tags and in either order."""
+    table = as_table(table, ["lemma", "form"])
+    pairs = zip(comparable(table.lemma), comparable(table.form), strict=True)
+    return _split(table, ["\t".join(sorted(pair)) for pair in pairs], "pairs", dev, test, seed)
+
+
+def _split(
+    table: pd.DataFrame, keys: Sequence[str], units: str, dev: float, test: float, seed: int
+) -> Splits:
     if not (dev >= 0 and test >= 0 and dev + test < 1):
         raise InputError("the shares for dev and test must be 0 or more, and sum to less than 1")
-    column = lemma_column(table)
-    words = comparable(as_table(table, [column])[column])
-    lemmas, distinct = pd.factorize(pd.Series(words), sort=True)
+    codes, distinct = pd.factorize(pd.Series(keys), sort=True)
     sizes = [max(1, round(share * len(distinct))) if share else 0 for share in (dev, test)]
     if sum(sizes) >= len(distinct):
-        raise InputError(f"{len(distinct)} lemmas are too few to split: none is left for training")
-    places = np.random.default_rng(seed).permutation(len(distinct))[lemmas]
+        raise InputError(f"{len(distinct)} {units} are too few to split: none is left for training")
+    places = np.random.default_rng(limits.check_seed(seed)).permutation(len(distinct))[codes]
     part = np.digitize(places, np.cumsum(sizes))
     return table[part == 2], table[part == 0], table[part == 1]

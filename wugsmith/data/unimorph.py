@@ -61,16 +61,17 @@ def read_predictions(path: StrPath, encoding: str = "utf-8") -> pd.DataFrame:
     return _checked(table, rows, [column for column in rows if column in INPUTS])
 
 
-def read_words(path: StrPath, encoding: str = "utf-8") -> list[str]:
-    """Read one word a line, or the forms of a table."""
+def read_words(path: StrPath, encoding: str = "utf-8", lemmas: bool = False) -> list[str]:
+    """Read one word a line, or the forms of a table, and its `lemmas` if they are wanted."""
     table = read_table(path, encoding)
     if (headings := _headings(table, ["form"])) and _is_headed(table):
         rows = table.records(headings, ["form"])
     elif all(len(row) == 1 for row in table.rows):
         rows = table.columns({"form": 0})
     else:
-        return read_unimorph(path, encoding).form.tolist()
-    return _checked(table, rows, ["form"]).form.tolist()
+        rows = read_unimorph(path, encoding)
+    columns = ["form", *["lemma"] * (lemmas and "lemma" in rows)]
+    return _checked(table, rows, columns)[columns].to_numpy().T.ravel().tolist()
 
 
 def _headings(table: Table, required: list[str]) -> dict[str, str]:
@@ -90,7 +91,7 @@ def _is_headed(table: Table) -> bool:
 
 
 def _checked(table: Table, rows: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
-    check_cells(rows, columns, table.error)  # type: ignore[arg-type]
+    check_cells(rows, columns, table.error)
     return rows.reset_index(drop=True)
 
 

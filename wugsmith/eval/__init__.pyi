@@ -1,3 +1,4 @@
+from . import analogy as analogy
 from . import children as children
 from . import gapping as gapping
 from . import protoforms as protoforms

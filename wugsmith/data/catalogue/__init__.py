@@ -6,18 +6,17 @@ Each TOML file in this folder describes one. wugsmith holds addresses and hashes
 import os
 import sys
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any
 from urllib.parse import quote as quote_url
 
 import pandas as pd
 import pooch
 
-from wugsmith.errors import InputError, quote
+from wugsmith.errors import InputError, choose
 
 HOST = "https://raw.githubusercontent.com"
 
@@ -32,12 +31,18 @@ class Dataset:
     citation: str
     reader: str
     files: dict[str, dict[str, dict[str, str]]]  # language -> split -> path, sha256, reader
+    codes: dict[str, str] = field(default_factory=dict)  # The ISO code or Glottocode of a name.
+    languages: dict[str, str] = field(default_factory=dict)
+
+    def language_of(self, key: str) -> str:
+        """Of a pair, as in `danish--yiddish`, the second is the one that is tested."""
+        return self.languages.get(key) or key.rpartition("--")[2]
 
     def splits(self, language: str) -> dict[str, dict[str, str]]:
-        return _choose(self.files, language, f"language of {self.name}")
+        return choose(self.files, language, f"language of {self.name}")
 
     def file(self, language: str, split: str) -> dict[str, str]:
-        return _choose(self.splits(language), split, f"split of {self.name} {language}")
+        return choose(self.splits(language), split, f"split of {self.name} {language}")
 
     def fetch(self, language: str, split: str, host: str = HOST) -> Path:
         """The file in the folder `WUGSMITH_DATA` if it is there, and else a cached download."""
@@ -66,7 +71,12 @@ def cache_folder() -> Path:
 
 
 def dataset(name: str) -> Dataset:
-    return _choose(_catalogue(), name, "data set")
+    return choose(_catalogue(), name, "data set")
+
+
+def language_codes() -> dict[str, str]:
+    """The data sets' own names for languages, where they are not ISO's or Glottolog's."""
+    return {name: code for entry in _catalogue().values() for name, code in entry.codes.items()}
 
 
 def datasets() -> pd.DataFrame:
@@ -114,9 +124,3 @@ def _catalogue() -> dict[str, Dataset]:
         if file.name.endswith(".toml")
     }
     return {name: Dataset(name, **tomllib.loads(texts[name])) for name in sorted(texts)}
-
-
-def _choose(options: dict[str, Any], name: str, what: str) -> Any:
-    if name not in options:
-        raise InputError(f"{quote(name)} is not a {what}; choose from {', '.join(options)}")
-    return options[name]

@@ -7,7 +7,6 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-import pynini
 
 from wugsmith import limits
 from wugsmith.data.archive import Archive
@@ -16,6 +15,7 @@ from wugsmith.data.nouns import Cell, Lexicon
 from wugsmith.data.table import StrPath
 from wugsmith.errors import InputError, quote
 from wugsmith.eval.children.error_types import label
+from wugsmith.fst.display import Machine
 from wugsmith.fst.lattice import outputs
 from wugsmith.stochastic.child.inflectors import Inflectors, inflector_class
 from wugsmith.stochastic.child.parameters import EASE, PRIORS, defaults, ease_of, valid
@@ -137,7 +137,7 @@ class NoisyRetrieval:
         with np.errstate(divide="ignore"):
             return np.minimum(np.log(self._routes.scorer(cells, forms)(self.parameters)), 0)
 
-    def machine(self, lemma: str, case: str) -> pynini.Fst:
+    def machine(self, lemma: str, case: str) -> Machine:
         """The whole distribution of one cell: a log acceptor over segments, with its symbols."""
         routes = self._routes
         [race] = routes.races(self.lexicon.cells(_item(lemma, case)))
@@ -145,7 +145,7 @@ class NoisyRetrieval:
         channel = routes.channel.machine(alphabet, self.parameters["noise"])
         acceptor = outputs(routes.union(race, self.parameters, alphabet) @ channel)
         symbols = alphabet.symbol_table()
-        return acceptor.set_input_symbols(symbols).set_output_symbols(symbols)
+        return Machine.of(acceptor.set_input_symbols(symbols).set_output_symbols(symbols))
 
     def save(self, path: StrPath) -> None:
         state = {name: getattr(self, name) for name in _SAVED}

@@ -18,6 +18,7 @@ from wugsmith.data.writing import replacing
 from wugsmith.errors import InputError
 from wugsmith.fst.affix import ANY, OTHER, WHOLE, AffixRule, apply_rules, compile_rules, join_edges
 from wugsmith.fst.alphabet import Alphabet
+from wugsmith.fst.display import Machine
 from wugsmith.fst.lattice import best_strings, log_total
 from wugsmith.stochastic.inflection.affix_rules import learn_rules, symbol
 from wugsmith.stochastic.inflection.base import Cell, Inflector, Ranking
@@ -85,7 +86,7 @@ class AffixTransducer(Inflector):
         table = pd.DataFrame(rows, columns=["tags", "side", "old", "new", "context", "weight"])
         return table.sort_values("tags", kind="stable", ignore_index=True)
 
-    def machine(self, tags: str | None = None) -> pynini.Fst:
+    def machine(self, tags: str | None = None) -> Machine:
         """A log transducer from lemmas to forms, whose labels are Unicode code points.
 
         Without `tags`, it first reads a bundle's symbol, which its symbol table names. It knows
@@ -102,7 +103,7 @@ class AffixTransducer(Inflector):
         core = self._transducer(parse_tags(tags)) if tags is not None else self._forwards()
         machine = (read @ core @ spell).rmepsilon().arcsort("ilabel")
         names = Alphabet([*self.alphabet.symbols, *"".join(written.values())]).symbol_table()
-        return machine.set_input_symbols(names).set_output_symbols(names)
+        return Machine.of(machine.set_input_symbols(names).set_output_symbols(names))
 
     def export(self, path: StrPath, tags: str | None = None) -> None:
         """Write `machine(tags)` for OpenFst's tools."""

@@ -11,16 +11,18 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
+from scipy.special import log_softmax
 
 from wugsmith import limits
 from wugsmith.data.forms import check_cell
 from wugsmith.data.spelling import compose
 from wugsmith.data.tags import parse_tags
 from wugsmith.stochastic.inflection.base import Cell, Inflector, Row, letters_of, word_class
+from wugsmith.stochastic.inflection.changes import Changes
 from wugsmith.stochastic.inflection.lemmas import LemmaPrior, Lemmatiser
 
-_LEMMAS, _BUNDLES = 4, 24  # The size of a shortlist, when up to ten analyses are wanted.
+_LEMMAS, _CELLS = 4, 32  # The size of a shortlist, when up to ten analyses are wanted.
+_TRUST = 0.25  # Naive Bayes counts each change many times over.
 _BATCH = 500
 
 
@@ -62,15 +64,23 @@ class Analyser:
         return table.set_index("row").rename_axis(None)
 
     def guess_cells(self, forms: Sequence[str], k: int) -> list[list[Cell]]:
-        """A lemmatiser's guesses, with the bundles whose forms look most like this one."""
-        bundles, scale = list(self.counts), max(1, math.sqrt(k / 10))
-        likeness = (_grams(forms, self._vocabulary) @ self._profiles).toarray()
-        nearest = np.argsort(-likeness, axis=1, kind="stable")[:, : int(_BUNDLES * scale)]
-        lemmas = self._lemmatiser.guess(forms, [None] * len(forms), int(_LEMMAS * scale))
-        return [
-            [Cell(lemma, bundles[n]) for lemma in of_form for n in numbers]
-            for of_form, numbers in zip(lemmas, nearest.tolist(), strict=True)
-        ]
+        """A lemmatiser's guesses, with the bundles that best explain the change to the form."""
+        bundles, scale = self._changes.bundles, max(1, k / 10)
+        lemmas = self._lemmatiser.guess(forms, [None] * len(forms), int(_LEMMAS * scale**0.5))
+        pairs = [(lemma, form) for form, own in zip(forms, lemmas, strict=True) for lemma in own]
+        chances = np.array([chance for own in lemmas for chance in own.values()])
+        logs = log_softmax(_TRUST * self._changes.guess(pairs), axis=1)
+        logs += np.log(chances + 1e-3)[:, None] / 2
+        shortlists = []
+        for own, of_form in zip(
+            lemmas, np.split(logs, np.cumsum(list(map(len, lemmas)))), strict=False
+        ):
+            best = np.argsort(-of_form.ravel(), kind="stable")[: int(_CELLS * scale)].tolist()
+            listed = list(own)
+            shortlists.append(
+                [Cell(listed[n // len(bundles)], bundles[n % len(bundles)]) for n in best]
+            )
+        return shortlists
 
     def _posteriors(
         self, model: Inflector, forms: list[str], k: int
@@ -100,29 +110,5 @@ class Analyser:
         return Lemmatiser.fit(self.rows, tagged=False)
 
     @cached_property
-    def _vocabulary(self) -> dict[str, int]:
-        grams = dict.fromkeys(gram for _, _, form in self.rows for gram in _grams_of(form))
-        return {gram: number for number, gram in enumerate(grams)}
-
-    @cached_property
-    def _profiles(self) -> sparse.csr_array:
-        """(n-gram, bundle): the share of the bundle's forms that have it, more if few others do."""
-        numbers = {bundle: number for number, bundle in enumerate(self.counts)}
-        bundles = np.array([numbers[parse_tags(tags)] for _, tags, _ in self.rows])
-        shares = 1 / (np.bincount(bundles)[bundles] + 1)
-        members = sparse.csr_array((shares, (np.arange(len(bundles)), bundles)))
-        profiles = _grams([form for _, _, form in self.rows], self._vocabulary).T @ members
-        rarity = np.log((len(numbers) + 1) / profiles.sum(axis=1))
-        return sparse.csr_array(profiles * rarity[:, None])
-
-
-def _grams_of(form: str) -> list[str]:
-    edged = f"\n{form}\n"
-    spans = ((start, start + size) for size in (2, 3, 4) for start in range(len(edged) - size + 1))
-    return list(dict.fromkeys(edged[start:end] for start, end in spans))
-
-
-def _grams(forms: Sequence[str], vocabulary: dict[str, int]) -> sparse.csr_array:
-    found = [[vocabulary[g] for g in _grams_of(form) if g in vocabulary] for form in forms]
-    columns, starts = [n for row in found for n in row], np.cumsum([0, *map(len, found)])
-    return sparse.csr_array((np.ones(len(columns)), columns, starts), (len(forms), len(vocabulary)))
+    def _changes(self) -> Changes:
+        return Changes(self.rows)

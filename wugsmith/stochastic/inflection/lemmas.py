@@ -3,6 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Self
 
 import numpy as np
@@ -30,34 +31,36 @@ class LemmaPrior:
         # Good-Turing would do, but word lists are sampled by lemma, and text is not.
         self.novelty = min(0.9, max(0.1, list(self.counts.values()).count(1) / len(lemmas)))
         self.following: dict[str, Counter[str]] = defaultdict(Counter)
-        for lemma in self.counts:
-            padded = "\n" * (_ORDER - 1) + lemma + "\n"
-            for end in range(_ORDER - 1, len(padded)):
-                for size in range(_ORDER):
-                    self.following[padded[end - size : end]][padded[end]] += 1
+        grams = Counter(gram for lemma in self.counts for gram in _grams(lemma))
+        for gram, count in grams.items():
+            for size in range(_ORDER):
+                self.following[gram[-1 - size : -1]][gram[-1]] += count
         self.totals = {context: letters.total() for context, letters in self.following.items()}
         self.logs: dict[str, float] = {}
+        self._letter = cache(self._smoothed)
 
     def __call__(self, lemma: str) -> float:
         """The log probability."""
         if lemma not in self.logs:
-            new = math.log(self.novelty) + self._spelling(lemma)
+            new = math.log(self.novelty) + sum(map(self._letter, _grams(lemma)))
             known = (1 - self.novelty) * self.counts[lemma] / self.total
             self.logs[lemma] = math.log(known + math.exp(new)) if known else new
         return self.logs[lemma]
 
-    def _spelling(self, lemma: str) -> float:
-        """By Witten-Bell smoothing."""
-        padded, log = "\n" * (_ORDER - 1) + lemma + "\n", 0.0
-        for end in range(_ORDER - 1, len(padded)):
-            estimate = 1 / (len(self.following[""]) + 1)
-            for size in range(_ORDER):
-                context = padded[end - size : end]
-                if letters := self.following.get(context):
-                    estimate = letters[padded[end]] + len(letters) * estimate
-                    estimate /= self.totals[context] + len(letters)
-            log += math.log(estimate)
-        return log
+    def _smoothed(self, gram: str) -> float:
+        """Of the last letter after the others, by Witten-Bell smoothing."""
+        estimate = 1 / (len(self.following[""]) + 1)
+        for size in range(_ORDER):
+            context = gram[-1 - size : -1]
+            if letters := self.following.get(context):
+                estimate = letters[gram[-1]] + len(letters) * estimate
+                estimate /= self.totals[context] + len(letters)
+        return math.log(estimate)
+
+
+def _grams(lemma: str) -> list[str]:
+    padded = "\n" * (_ORDER - 1) + lemma + "\n"
+    return [padded[at : at + _ORDER] for at in range(len(lemma) + 1)]
 
 
 class Lemmatiser:

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 # Counting alone mistakes a few letters in small samples, so plain cases are settled first.
-_PLAIN = frozenset("aeiouæøœıɑɐɒɛɜəɘɤɨɪɯɔɵʉʊʌʏαεηιουωаеиоуыэюяіє")
+PLAIN_VOWELS = frozenset("aeiouæøœıɑɐɒɛɜəɘɤɨɪɯɔɵʉʊʌʏαεηιουωаеиоуыэюяіє")
 _VOICELESS = frozenset("ptkqfshxʃʈʂɕθχʔπτκφσςпткфсхцчшщқ")
 _SONORANT = frozenset("mnlrjwŋɲʎɾμνλρмнлрйң")
 _BACK = frozenset("aouıɑɒɔɯʊʌαοωаоуыяюұ")
@@ -40,11 +40,11 @@ def find_vowels(words: Iterable[str]) -> str:
             beside[left][right] += count
             beside[right][left] += count
     lead = {letter: beside[letter].total() for letter in letters}
-    plain = [letter for letter in letters if letter.lower() in _PLAIN]
+    plain = [letter for letter in letters if letter.lower() in PLAIN_VOWELS]
     vowels = []
     while lead:
         vowel = plain.pop() if plain else max(lead, key=lead.__getitem__)
-        if lead.pop(vowel) <= 0 and vowel.lower() not in _PLAIN:
+        if lead.pop(vowel) <= 0 and vowel.lower() not in PLAIN_VOWELS:
             break
         vowels.append(vowel)
         for letter in lead:
@@ -69,7 +69,7 @@ def harmony(word: str) -> tuple[int, int, int]:
     last = None
     word = word.lower()
     for place in range(len(word) - 1, -1, -1):
-        if (letter := word[place]) in _PLAIN or letter in _BACK or letter in _ROUND:
+        if (letter := word[place]) in PLAIN_VOWELS or letter in _BACK or letter in _ROUND:
             back = int(letter in _BACK and word[place + 1 : place + 2] not in _FRONTING)
             last = last or (back, int(letter in _ROUND))
             if letter not in _NEUTRAL:

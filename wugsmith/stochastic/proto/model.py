@@ -10,7 +10,6 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-import pynini
 from rapidfuzz.distance import Levenshtein
 from scipy.special import log_softmax, softmax
 
@@ -18,6 +17,7 @@ from wugsmith import limits
 from wugsmith.data.archive import Archive
 from wugsmith.data.cognates import Reflexes, Word, segmented, variants
 from wugsmith.errors import InputError, quote
+from wugsmith.fst.display import Machine
 from wugsmith.stochastic.choice import fit_choice
 from wugsmith.stochastic.proto.base import Ranking, Reconstructor
 from wugsmith.stochastic.proto.corpus import Candidates, Corpus
@@ -79,10 +79,10 @@ class SoundCorrespondences(Reconstructor):
         self._check_fitted()
         return law_table({name: self._laws_of(name) for name in _one_or(language, self.daughters)})
 
-    def transducer(self, language: str) -> pynini.Fst:
+    def transducer(self, language: str) -> Machine:
         """P(the daughter's word | the protoform), in the log semiring, with symbol tables."""
         self._check_fitted()
-        return Descent(self._laws_of(language), self._ancestral()).machine
+        return Machine.of(Descent(self._laws_of(language), self._ancestral()).machine)
 
     def predict_reflexes(self, items: pd.DataFrame, k: int = 1) -> pd.DataFrame:
         """The k likeliest forms of each missing reflex, given the row's protoform.

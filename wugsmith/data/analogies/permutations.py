@@ -1,0 +1,79 @@
+"""The other analogies, and the non-analogies, that follow from one.
+
+`central` says whether the middle words may swap: it `holds`, is `undefined`, or is `forbidden`.
+
+>>> ["".join(form) for form in valid_forms("ABCD", "undefined")]
+['ABCD', 'BADC', 'CDAB', 'DCBA']
+"""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+import numpy as np
+
+from wugsmith.errors import InputError, choose
+
+Central = Literal["holds", "undefined", "forbidden"]
+Quadruple = tuple[Any, Any, Any, Any]
+
+_FORMS = {
+    "holds": ("ABCD ACBD BADC BDAC CDAB CADB DCBA DBCA", "AACD BACD CBAD"),
+    "undefined": ("ABCD BADC CDAB DCBA", "AACD BACD"),
+    "forbidden": ("ABCD BADC CDAB DCBA", "AACD BACD CBAD ACBD"),
+}
+
+
+def valid_forms(analogy: Sequence[Any], central: Central = "holds") -> list[Quadruple]:
+    return _arranged(analogy, choose(_FORMS, central, "treatment of central permutation")[0])
+
+
+def invalid_forms(analogy: Sequence[Any], central: Central = "holds") -> list[Quadruple]:
+    """Those made from each valid form, except where equal words make them valid."""
+    # Words may be arrays, so each is known by the place of the first that equals it.
+    places = [next(n for n, other in enumerate(analogy) if _same(word, other)) for word in analogy]
+    valid = valid_forms(places, central)
+    made = (form for source in valid for form in _arranged(source, _FORMS[central][1]))
+    return [
+        (analogy[a], analogy[b], analogy[c], analogy[d])
+        for a, b, c, d in made
+        if (a, b, c, d) not in valid
+    ]
+
+
+def balanced_forms(
+    analogy: Sequence[Any],
+    n: int = 8,
+    central: Central = "holds",
+    seed: int | np.random.Generator | None = None,
+) -> tuple[list[Quadruple], list[Quadruple]]:
+    """n valid and n invalid forms, with repeats only if there are too few.
+
+    A:A::A:A has no invalid form.
+    """
+    if n < 1:
+        raise InputError(f"the number of forms must be 1 or more, not {n}")
+    rng = np.random.default_rng(seed)
+
+    def draw(forms: list[Quadruple]) -> list[Quadruple]:
+        if not forms:
+            return []
+        more = rng.integers(len(forms), size=max(0, n - len(forms)))
+        return [forms[i] for i in (*rng.permutation(len(forms))[:n], *more)]
+
+    return draw(valid_forms(analogy, central)), draw(invalid_forms(analogy, central))
+
+
+def is_trivial(words: Sequence[str]) -> bool:
+    """A:B::A:B, or A:A::B:B."""
+    return words[:2] == words[2:] or words[::2] == words[1::2]
+
+
+def _same(word: Any, other: Any) -> bool:
+    return word == other if isinstance(word, str) else np.array_equal(word, other)
+
+
+def _arranged(words: Sequence[Any], orders: str) -> list[Quadruple]:
+    if len(words) != 4:
+        raise InputError(f"an analogy has four words, not {len(words)}")
+    named = dict(zip("ABCD", words, strict=True))
+    return [(named[a], named[b], named[c], named[d]) for a, b, c, d in map(list, orders.split())]

@@ -1,0 +1,1 @@
+from .solver import AnalogySolver as AnalogySolver

@@ -1,0 +1,105 @@
+"""Solving with a model of inflection.
+
+Two of the three words are a lemma and its form, in some cell and either order. Each such reading
+has a posterior, and gives a distribution over answers: the third word's form, or its lemma. One
+more reading, for relations that the model does not know, is left to the untrained solver.
+"""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from scipy.special import softmax
+
+from wugsmith.stochastic.analogy.formal import FormalSolver, Question, Solutions
+from wugsmith.stochastic.analogy.relations import Relation, Relations
+from wugsmith.stochastic.analogy.vocabulary import Vocabulary
+from wugsmith.stochastic.inflection.base import Cell, Inflector
+from wugsmith.stochastic.inflection.lemmas import Lemmatiser
+
+_GUESSES, _MARGIN = 5, 25.0  # The most readings that the model weighs, and the worst, in nats.
+_UNLIKELY = 0.01  # Readings with a lower posterior are not followed.
+
+Start = tuple[str, Relation]  # The third word, and what is to be done with it.
+
+
+class InformedSolver:
+    def __init__(self, model: Inflector) -> None:
+        self.model, self.relations, self.formal = model, Relations(model), FormalSolver()
+
+    @cached_property
+    def _lemmatiser(self) -> Lemmatiser:
+        return Lemmatiser.fit(self.model.rows, tagged=True)
+
+    def solve(
+        self, questions: Sequence[Question], k: int, vocabulary: Vocabulary | None = None
+    ) -> list[Solutions]:
+        readings = self._readings(questions)
+        starts = list(dict.fromkeys(start for own in readings for start in own))
+        answers = self._answers(starts, k + 7 if vocabulary else k)
+        found: list[Solutions] = [{} for _ in questions]
+        for own, solutions in zip(readings, found, strict=True):
+            for start, weight in own.items():
+                for word, p in answers[start].items():
+                    if not vocabulary or word in vocabulary.members:
+                        solutions[word] = solutions.get(word, 0) + weight * p
+        rests = {
+            n: rest for n, own in enumerate(readings) if (rest := 1 - sum(own.values())) > _UNLIKELY
+        }
+        formal = self.formal.solve([questions[n] for n in rests], k, vocabulary)
+        for (n, rest), solutions in zip(rests.items(), formal, strict=True):
+            for word, p in solutions.items():
+                found[n][word] = found[n].get(word, 0) + rest * p
+        return found
+
+    def _readings(self, questions: Sequence[Question]) -> list[dict[Start, float]]:
+        """Posteriors. What they leave of 1 is the untrained solver's."""
+        relations, count = self.relations, len(self.relations.all)
+        pairs = [pair for a, b, c in questions for pair in ((a, b), (a, c))]
+        guesses = relations.guess(pairs).reshape(len(questions), -1)
+        shortlists = []
+        for (a, b, c), scores in zip(questions, guesses, strict=True):
+            best = np.argsort(-scores)[: 0 if a in (b, c) else _GUESSES]  # A:A::C:C needs no model.
+            kept = (divmod(n, count) for n in best[scores[best] > scores.max() - _MARGIN].tolist())
+            shortlists.append([((a, (b, c)[n]), (c, b)[n], relations.all[r]) for n, r in kept])
+        asked = [(pair, relation) for own in shortlists for pair, _, relation in own]
+        likelihoods = iter(relations.likelihoods(asked).tolist())
+        readings: list[dict[Start, float]] = []
+        for (a, b, c), own in zip(questions, shortlists, strict=True):
+            starts = [(third, relation) for _, third, relation in own]
+            logs = [
+                next(likelihoods) + relations.priors[start[1].bundle] + relations.start(*start)
+                for start in starts
+            ]
+            stray = max(
+                relations.stray((a, second)) + relations.anywhere(third)
+                for second, third in ((b, c), (c, b))
+            )
+            readings.append({})
+            for start, weight in zip(starts, softmax([*logs, stray]).tolist(), strict=False):
+                if weight > _UNLIKELY:
+                    readings[-1][start] = readings[-1].get(start, 0) + weight
+        return readings
+
+    def _answers(self, starts: Sequence[Start], k: int) -> dict[Start, Solutions]:
+        answers = {}
+        if forwards := [start for start in starts if not start[1].backwards]:
+            cells = [Cell(word, relation.bundle) for word, relation in forwards]
+            for start, ranking in zip(forwards, self.model.rank(cells, k), strict=True):
+                answers[start] = {form: math.exp(log) for form, log in ranking}
+        if backwards := [start for start in starts if start[1].backwards]:
+            forms, bundles = zip(*((w, relation.bundle) for w, relation in backwards), strict=True)
+            guesses = self._lemmatiser.guess(forms, bundles, max(k, 4))
+            answers |= self._checked(dict(zip(backwards, guesses, strict=True)))
+        return answers
+
+    def _checked(self, guesses: dict[Start, Solutions]) -> dict[Start, Solutions]:
+        """Where lemmas compete, each is also weighed by how well it explains the form."""
+        open_ = {start: own for start, own in guesses.items() if max(own.values()) < 0.98}
+        asked = [((form, d), relation) for (form, relation), own in open_.items() for d in own]
+        logs = iter(self.relations.likelihoods(asked).tolist())
+        for start, own in open_.items():
+            blend = [(math.log(max(p, 1e-9)) + max(next(logs), -200)) / 2 for p in own.values()]
+            guesses[start] = dict(zip(own, softmax(blend).tolist(), strict=True))
+        return guesses

@@ -1,0 +1,67 @@
+"""Which cell of a paradigm, and which direction, relates two words that come without tags."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from rapidfuzz.distance import Indel
+
+from wugsmith.data.tags import Bundle, parse_tags
+from wugsmith.stochastic.inflection.base import Cell, Inflector, word_class
+from wugsmith.stochastic.inflection.changes import Changes, Pair
+from wugsmith.stochastic.inflection.lemmas import LemmaPrior
+
+_STRAY = math.log(1e-3)  # The prior of a relation that is no cell of the model.
+_EDIT = 3.5  # Nats for each letter that such a relation adds or removes.
+
+
+class Relation(NamedTuple):
+    bundle: Bundle
+    backwards: bool  # From the form to its lemma.
+
+
+class Relations:
+    """A quick guess from the letters that change, and the model's own word on the best guesses."""
+
+    def __init__(self, model: Inflector) -> None:
+        self.model = model
+        self._changes = changes = Changes(model.rows)
+        self.all = [Relation(bundle, way) for way in (False, True) for bundle in changes.bundles]
+        shares = np.log(changes.sizes / len(model.rows) / 2).tolist()
+        self.priors = dict(zip(changes.bundles, shares, strict=True))
+        words = defaultdict(list)
+        for lemma, own, form in model.rows:
+            part = word_class(parse_tags(own))
+            words[part, False].append(lemma)
+            words[part, True].append(form)
+        self._words = {role: LemmaPrior(of_role) for role, of_role in words.items()}
+
+    def guess(self, pairs: Sequence[Pair]) -> np.ndarray:
+        """A rough log probability of each pair's change, for each relation in `all`."""
+        both = self._changes.guess([way for pair in pairs for way in (pair, pair[::-1])])
+        return both.reshape(len(pairs), -1)
+
+    def likelihoods(self, asked: Sequence[tuple[Pair, Relation]]) -> np.ndarray:
+        """The log probability of both words of each pair, given the relation."""
+        rows = [
+            (Cell(pair[way], bundle), pair[not way]) for pair, (bundle, way) in asked
+        ]  # fmt: skip
+        distinct = list(dict.fromkeys(rows))
+        scores = self.model.score(*zip(*distinct, strict=True)).tolist() if rows else []
+        logs = dict(zip(distinct, scores, strict=True))
+        return np.array(
+            [logs[row] + self.start(row[0].word, Relation(row[0].bundle, False)) for row in rows]
+        )
+
+    def start(self, word: str, relation: Relation) -> float:
+        """The log probability of a word as the first of a pair."""
+        return self._words[word_class(relation.bundle), relation.backwards](word)
+
+    def anywhere(self, word: str) -> float:
+        return max(prior(word) for prior in self._words.values())
+
+    def stray(self, pair: Pair) -> float:
+        """The log probability of a pair, and of its relation being none that the model knows."""
+        return _STRAY + max(map(self.anywhere, pair)) - _EDIT * Indel.distance(*pair)
