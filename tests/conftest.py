@@ -72,3 +72,45 @@ def family():
             table[language] = [re.sub(old, new, word) for word in table[language]]
     table.loc[:199:7, "East"] = ""
     return table
+
+
+@pytest.fixture
+def toy_world(monkeypatch):
+    """Invented languages in the place of Glottolog, WALS and Grambank."""
+    from wugsmith.data import catalogue
+    from wugsmith.data.typology import directory, sources
+
+    rng, names = random.Random(0), [f"Lang{letter}" for letter in "abcdefghijkl"]
+    codes = [f"lang10{n:02}" for n in range(12)]
+    families = ["fami1000"] * 8 + ["fami1001"] * 3 + [""]
+    areas = ["Africa", "Eurasia"] * 6
+    rows = [
+        (code, name, f"q{name[-1]}a", "language", family, "", area)
+        for code, name, family, area in zip(codes, names, families, areas, strict=True)
+    ]
+    rows += [
+        (f"fami100{n}", name, "", "family", "", "", "") for n, name in enumerate(["Big", "Small"])
+    ]
+    rows += [("dial1000", "Upper Langa", "", "dialect", "fami1000", codes[0], "Africa")]
+    columns = ["ID", "Name", "ISO639P3code", "Level", "Family_ID", "Language_ID", "Macroarea"]
+    features = {f"F{n}": rng.choices("0011?", k=12) for n in range(20)}
+    tables = {
+        ("glottolog", "languages"): pd.DataFrame(rows, columns=columns),
+        ("wals", "languages"): pd.DataFrame(
+            {"Glottocode": codes[:2], "Name": "Twin", "Genus": "G"}
+        ),
+        ("grambank", "values"): pd.DataFrame({"Lang_ID": codes, **features}),
+        ("grambank", "frame"): pd.DataFrame({"language": codes}),
+    }
+    load = catalogue.load
+    monkeypatch.setattr(
+        catalogue, "load", lambda *key: tables[key[::2]] if key[1] == "world" else load(*key)
+    )
+
+    def forget():
+        for value in [*vars(directory).values(), *vars(sources).values()]:
+            getattr(value, "cache_clear", lambda: None)()
+
+    forget()
+    yield codes
+    forget()

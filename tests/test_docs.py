@@ -19,7 +19,7 @@ def blocks(page):
 @pytest.fixture
 def enter_folder(request, tmp_path, monkeypatch):
     def enter_folder(code):
-        if re.search(r"data\.(load|fetch)\(|data fetch", code):
+        if re.search(r"data\.(load|fetch)|data fetch|sampling\.|wugsmith report", code):
             monkeypatch.setenv("WUGSMITH_DATA", str(request.getfixturevalue("real_data")))
         monkeypatch.chdir(tmp_path)
 

@@ -4,6 +4,9 @@ from . import fst as fst
 from .errors import InputError as InputError
 from .experiments.ensembles import ensemble as ensemble
 from .experiments.registry import load as load
+from .experiments.reports.page import report as report
+from .experiments.sweeps.results import read_results as read_results
+from .experiments.sweeps.running import sweep as sweep
 from .neural import GappingResolver as GappingResolver
 from .neural import GruInflector as GruInflector
 from .neural import GruReconstructor as GruReconstructor

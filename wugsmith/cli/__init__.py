@@ -21,6 +21,7 @@ from wugsmith.cli import (
     korean,
     proto,
     sample,
+    sweep,
 )
 from wugsmith.cli.common import group, note
 from wugsmith.errors import InputError
@@ -35,6 +36,9 @@ app.add_typer(child.app, name="child")
 app.add_typer(proto.app, name="proto")
 app.add_typer(gapping.app, name="gapping")
 app.add_typer(analogy.app, name="analogy")
+app.add_typer(sample.app, name="sample")
+app.command()(sweep.sweep)
+app.command()(sweep.report)
 
 
 def _show_version(wanted: bool) -> None:

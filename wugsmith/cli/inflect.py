@@ -1,5 +1,6 @@
 """`wugsmith inflect`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -42,12 +43,15 @@ def fit(
     from wugsmith.data.sources import mark_sources
     from wugsmith.data.unimorph import read_unimorph
     from wugsmith.experiments.inflection import fit_inflection
+    from wugsmith.experiments.registry import inflector
 
     tables = mark_sources([read_unimorph(path, encoding) for path in train])
     for path, table in zip(train, tables, strict=True):
         note(f"{path}: {len(table):,} rows of {', '.join(table)}")
     held_out, related = (path and read_unimorph(path, encoding) for path in (dev, transfer))
-    fit_inflection(tables, model, held_out, related, seed, **options).save(output)
+    fit_inflection(tables, partial(inflector(model), **options), held_out, related, seed).save(
+        output
+    )
 
 
 @app.command()

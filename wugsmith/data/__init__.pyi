@@ -20,6 +20,8 @@ from .split import split_by_lemma as split_by_lemma
 from .split import split_by_pair as split_by_pair
 from .table import read_table as read_table
 from .tags import parse_tags as parse_tags
+from .typology.directory import find_languages as find_languages
+from .typology.sources import load_typology as load_typology
 from .unimorph import read_inputs as read_inputs
 from .unimorph import read_predictions as read_predictions
 from .unimorph import read_unimorph as read_unimorph

@@ -2,6 +2,10 @@ from . import analogy as analogy
 from . import children as children
 from . import gapping as gapping
 from . import protoforms as protoforms
+from . import sampling as sampling
+from .across import domain_matrix as domain_matrix
+from .across import language_means as language_means
+from .across import overall_means as overall_means
 from .bootstrap import interval as interval
 from .bootstrap import paired_test as paired_test
 from .comparison import compare as compare

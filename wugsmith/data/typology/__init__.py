@@ -1,0 +1,1 @@
+"""The languages of the world: their names, families and structural features."""

@@ -1,0 +1,105 @@
+"""From whatever a user calls a language to its row in Glottolog."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache
+from unicodedata import normalize
+
+import pandas as pd
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from wugsmith.data import catalogue
+from wugsmith.errors import InputError, quote
+
+COLUMNS = ["name", "iso", "family", "genus", "macroarea"]
+
+
+@cache
+def directory() -> pd.DataFrame:
+    """Every family, language and dialect, by Glottocode. An isolate is a family of its own.
+
+    `parent` is the language that a dialect belongs to. Genera come from WALS, where it has them.
+    """
+    rows = catalogue.load("glottolog", "world", "languages").set_index("ID")
+    parents = rows.Language_ID.where(rows.Language_ID != "", rows.index)
+    tops = rows.Family_ID.where(rows.Family_ID != "", parents)
+    wals = catalogue.load("wals", "world", "languages")
+    genera = wals.Genus.groupby(wals.Glottocode.map(parents)).first()
+    columns = {
+        "name": rows.Name,
+        "iso": rows.ISO639P3code,
+        "family": tops.map(rows.Name),
+        "genus": parents.map(genera).fillna(""),
+        "macroarea": rows.Macroarea.str.replace(r";.*", "", regex=True),
+        "level": rows.Level,
+        "parent": parents,
+    }
+    return pd.DataFrame(columns).rename_axis("glottocode")
+
+
+def find_languages(names: Iterable[str]) -> pd.DataFrame:
+    """The languages with these ISO codes, Glottocodes or names, in the same order."""
+    names = [names] if isinstance(names, str) else names
+    return directory().loc[list(map(glottocode, names)), COLUMNS]
+
+
+def glottocode(name: str) -> str:
+    key = _key(str(name))
+    key = _own_names().get(key, key)
+    # `aka` is the code of Akan, and `Aka` is a name.
+    for index in (
+        (_codes, _names) if str(name).islower() or str(name).isupper() else (_names, _codes)
+    ):
+        if len(found := index().get(key, [])) == 1:
+            return found[0]
+        if found:
+            raise InputError(f"{quote(name)} may be {_listed(found)}; give its Glottocode")
+    keys = [*_own_names(), *_names(), *(_codes() if len(key) == 3 or key[-1:].isdigit() else ())]
+    near = process.extract(key[:100], keys, scorer=OSA.normalized_similarity, limit=3)
+    codes = (_own_names().get(match[0], match[0]) for match in near)
+    found = [(_names().get(code) or _codes()[code])[0] for code in codes]
+    raise InputError(f"{quote(name)} is not a language; the nearest are {_listed(found)}")
+
+
+def known_glottocode(name: str) -> str | None:
+    try:
+        return glottocode(name)
+    except InputError:
+        directory()  # A failed download is still an error.
+        return None
+
+
+def _listed(codes: list[str]) -> str:
+    return ", ".join(f"{directory().at[code, 'name']} ({code})" for code in dict.fromkeys(codes))
+
+
+def _key(name: str) -> str:
+    return normalize("NFC", name).strip().casefold().replace("-", " ").replace("_", " ")
+
+
+@cache
+def _own_names() -> dict[str, str]:
+    return {_key(name): code for name, code in catalogue.language_codes().items()}
+
+
+@cache
+def _codes() -> dict[str, list[str]]:
+    codes = directory().index.tolist()
+    both = zip([*codes, *directory().iso.tolist()], codes * 2, strict=True)
+    return {key: [code] for key, code in both if key}
+
+
+@cache
+def _names() -> dict[str, list[str]]:
+    """A language's name in Glottolog goes before one in WALS, and those before any other."""
+    table, wals = directory(), catalogue.load("wals", "world", "languages")
+    wals = wals[wals.Glottocode.isin(table.index)].set_index("Glottocode")
+    is_language = table.level == "language"
+    names: dict[str, list[str]] = {}
+    for tier in (table.name[~is_language], wals.Name, table.name[is_language]):
+        found = defaultdict(list)
+        for code, name in dict.fromkeys(zip(tier.index.tolist(), tier.tolist(), strict=True)):
+            found[_key(name)].append(code)
+        names |= found
+    return names

@@ -1,0 +1,5 @@
+"""Choosing languages, and saying how varied they are."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,102 @@
+"""One HTML page that needs no other file, or its main tables as LaTeX."""
+
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import numpy as np
+import pandas as pd
+
+from wugsmith.data.table import StrPath
+from wugsmith.data.typology.directory import known_glottocode
+from wugsmith.data.writing import replacing
+from wugsmith.errors import InputError, quote
+from wugsmith.eval.across import families_of
+from wugsmith.eval.sampling import diversity
+from wugsmith.experiments.reports.comparison import Comparison
+from wugsmith.experiments.reports.plots import embedded_plot
+from wugsmith.experiments.sweeps.results import Results, read_results
+from wugsmith.experiments.sweeps.tasks import TASKS
+from wugsmith.version import __version__
+
+_LOSSES = ("nll", "error", "distance", "levenshtein", "rmse", "aic", "bic")
+
+
+def report(results: pd.DataFrame | StrPath, output: StrPath, metric: str | None = None) -> None:
+    """From a sweep's table or folder. An `output` that ends in `.tex` gets the tables alone.
+
+    By default each task is compared by its own main metric.
+    """
+    table = results if isinstance(results, pd.DataFrame) else read_results(results)
+    done = table[(table.status != "failed") & np.isfinite(table.value)]
+    if metric and metric not in set(done.metric):
+        raise InputError(f"{quote(metric)} is not a metric of these results")
+    with warnings.catch_warnings(record=True) as notes:
+        warnings.simplefilter("always", UserWarning)
+        families, sample = _languages(done.language.unique().tolist())
+    comparisons = list(_comparisons(done, metric, families, Path(table.attrs.get("folder", "."))))
+    if Path(output).suffix.lower() == ".tex":
+        text = "\n".join(latex(own.table(), own.title) for own in comparisons)
+    else:
+        pages = jinja2.Environment(
+            loader=jinja2.PackageLoader(__package__, "."), autoescape=True, trim_blocks=True
+        )
+        failed = table.loc[
+            table.status == "failed", ["task", "tested_on", "model", "settings", "error"]
+        ]
+        text = pages.get_template("page.html").render(
+            comparisons=comparisons,
+            plot=embedded_plot,
+            latex=latex,
+            sample=sample,
+            notes=[str(note.message) for note in notes],
+            failed=failed.set_index("task"),
+            version=__version__,
+        )
+    with replacing(output) as stream:
+        stream.write(text.encode())
+
+
+def latex(table: pd.DataFrame, caption: str) -> str:
+    """For the package booktabs."""
+
+    def escaped(text: Any) -> str:
+        return f"{{{str(text).translate(_LATEX)}}}"  # In braces, `[` starts no option of `\\`.
+
+    cells = table.reset_index().map(escaped).rename(columns=escaped)
+    layout = "l" + "r" * table.shape[1]
+    return cells.to_latex(index=False, caption=escaped(caption), column_format=layout)
+
+
+_LATEX = str.maketrans(
+    {mark: f"\\{mark}" for mark in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
+)
+
+
+def _languages(names: list[str]) -> tuple[dict[str, str], dict[str, Any] | None]:
+    """Each language's family, and the diversity of them all."""
+    try:
+        families, codes = families_of(names), list(filter(None, map(known_glottocode, names)))
+        return families, diversity(codes) if len(set(codes)) > 1 else None
+    except InputError as error:
+        warnings.warn(f"each language counts as a family, because {error}", stacklevel=2)
+        return dict(zip(names, names, strict=True)), None
+
+
+def _comparisons(
+    rows: pd.DataFrame, metric: str | None, families: dict[str, str], folder: Path
+) -> Iterator[Comparison]:
+    rows = rows.assign(system=(rows.model + " " + rows.settings).str.strip())
+    for column in ("trained_on", "tested_on"):  # A table of the user's own may lack them.
+        rows[column] = rows[column].where(rows[column] != "", rows.language)
+    for (name, data), own in rows.groupby(["task", "data"], sort=False):
+        usual = TASKS[str(name)].metric if name in TASKS else None
+        shown = next(str(m) for m in (metric, usual, *own.metric) if m in set(own.metric))
+        is_loss = any(loss in shown for loss in _LOSSES)
+        by_domain = dict(zip(own.tested_on, own.language.map(families), strict=True))
+        title = ": ".join(filter(None, map(str, (name, data)))) or shown
+        yield Comparison(title, own, shown, not is_loss, by_domain, Results(folder))

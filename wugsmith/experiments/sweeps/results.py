@@ -1,0 +1,76 @@
+"""A folder of results: a JSON file for each run, and `results.tsv`, with a row for each metric."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from wugsmith.data.table import StrPath, read_table
+from wugsmith.data.writing import replacing, write_tsv
+from wugsmith.errors import InputError, quote
+from wugsmith.experiments.sweeps.runs import FORMAT, LABELS, Record
+
+COLUMNS = [*LABELS, "metric", "value", "signature", "status", "error", "run"]
+TABLE = "results.tsv"
+
+
+@dataclass(frozen=True)
+class Results:
+    folder: Path
+
+    def create(self) -> None:
+        if (self.folder / TABLE).exists() and not (self.folder / "runs").is_dir():
+            raise InputError(f"{self.folder / TABLE}: no sweep wrote this; name another folder")
+        (self.folder / "runs").mkdir(parents=True, exist_ok=True)
+
+    def record(self, run: str) -> Record | None:
+        if not run.isalnum() or not (path := self._path(run)).exists():
+            return None
+        try:
+            record = json.loads(path.read_bytes())
+            is_newer = record["format"] > FORMAT
+        except (ValueError, LookupError, TypeError):
+            raise InputError(f"{path}: this is damaged; remove it to do its run again") from None
+        if is_newer:
+            raise InputError(f"{path}: this has format {record['format']}; upgrade wugsmith")
+        return record
+
+    def is_done(self, run: str) -> bool:
+        return (self.record(run) or {}).get("status") == "done"
+
+    def save(self, record: Record) -> None:
+        with replacing(self._path(record["run"])) as stream:
+            stream.write(json.dumps(record).encode())
+
+    def write_table(self, runs: Iterable[str]) -> pd.DataFrame:
+        rows = [
+            {"signature": "", "error": "", **record, "metric": metric, "value": value}
+            for record in filter(None, map(self.record, runs))
+            for metric, value in record.get("metrics", {"": float("nan")}).items()
+        ]
+        table = pd.DataFrame(rows, columns=COLUMNS)
+        if rows:
+            write_tsv(table, self.folder / TABLE)
+        return table
+
+    def _path(self, run: str) -> Path:
+        return self.folder / "runs" / f"{run}.json"
+
+
+def read_results(path: StrPath, encoding: str = "utf-8") -> pd.DataFrame:
+    """The table of a sweep, from its folder or from a copy of the table."""
+    path = Path(path, TABLE) if Path(path).is_dir() else Path(path)
+    table = read_table(path, encoding)
+    rows = table.records({name: name for name in COLUMNS}, ["language", "model", "metric", "value"])
+    rows = rows.reindex(columns=COLUMNS, fill_value="")
+    for line, seed in rows.seed[~rows.seed.str.fullmatch("[0-9]{0,10}")].items():
+        raise table.error(line, f"expected a seed, found {quote(seed)}")
+    rows["seed"] = rows.seed.replace("", "0").astype(int)
+    rows["value"] = [
+        float(cell or "nan") if cell in ("", "nan", "inf", "-inf") else table.number(cell, line)
+        for line, cell in rows.value.items()
+    ]
+    rows.attrs["folder"] = str(path.parent)
+    return rows.reset_index(drop=True)

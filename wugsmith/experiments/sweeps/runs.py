@@ -1,0 +1,114 @@
+"""One run: all that a worker needs for it, and the record that it sends back."""
+
+import hashlib
+import inspect
+import json
+import time
+from dataclasses import dataclass
+from functools import cached_property, partial
+from numbers import Real
+from pathlib import Path
+from pkgutil import resolve_name
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import msgspec
+
+from wugsmith.errors import InputError
+from wugsmith.experiments.sweeps.tasks import TASKS
+
+FORMAT = 1
+LABELS = ("task", "data", "language", "trained_on", "tested_on", "model", "settings", "seed")
+_EXAMPLES = 10
+
+Record = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class File:
+    """It travels with its run, so that workers need no shared disk."""
+
+    name: str
+    content: bytes
+    reader: str
+
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.sha256(self.content).hexdigest()
+
+    def read(self) -> Any:
+        with TemporaryDirectory() as folder:
+            (path := Path(folder, f"data{Path(self.name).suffix}")).write_bytes(self.content)
+            try:
+                return resolve_name(self.reader)(path)
+            except InputError as error:
+                raise InputError(str(error).replace(str(path), self.name)) from None
+
+
+@dataclass(frozen=True)
+class Run:
+    task: str
+    data: str
+    language: str
+    trained_on: str
+    tested_on: str
+    model: str
+    settings: dict[str, Any]
+    seed: int
+    files: dict[str, File]
+
+    @property
+    def labels(self) -> Record:
+        shown = (f"{name}={_shown(value)}" for name, value in sorted(self.settings.items()))
+        return {name: getattr(self, name) for name in LABELS} | {"settings": " ".join(shown)}
+
+    @cached_property
+    def id(self) -> str:
+        """It changes with the labels and with the contents of the files, and with nothing else."""
+        digests = {role: file.digest for role, file in self.files.items()}
+        return hashlib.sha256(
+            json.dumps([self.labels, digests], sort_keys=True).encode()
+        ).hexdigest()[:16]
+
+    def prepared(self) -> tuple[Any, dict[str, Any]]:
+        """A function that makes the model, and the task's own settings."""
+        task, theirs, own = TASKS[self.task], dict(self.settings), {}
+        for name, parameter in inspect.signature(task.run).parameters.items():
+            if parameter.kind is parameter.KEYWORD_ONLY and name in theirs:
+                try:
+                    own[name] = msgspec.convert(theirs.pop(name), parameter.annotation)
+                except msgspec.ValidationError as error:
+                    raise InputError(f"the setting {name}: {error}") from None
+        return partial(task.make, self.model, seed=self.seed, **theirs), own
+
+    def record(self, **fields: Any) -> Record:
+        return {"format": FORMAT, "run": self.id, **self.labels, **fields}
+
+    def failure(self, error: BaseException) -> Record:
+        cause = error if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+        return self.record(status="failed", error=" ".join(str(cause).split()))
+
+
+def execute(run: Run) -> Record:
+    began = time.perf_counter()
+    try:
+        make, own = run.prepared()
+        data = {role: file.read() for role, file in run.files.items()}
+        outcome = TASKS[run.task].run(data, make, run.seed, **own)
+    except Exception as error:
+        return run.failure(error)
+    errors = outcome.errors.sample(min(_EXAMPLES, len(outcome.errors)), random_state=0)
+    return run.record(
+        status="done",
+        seconds=time.perf_counter() - began,
+        metrics={name: float(x) for name, x in outcome.summary.items() if isinstance(x, Real)},
+        signature=outcome.summary["signature"],
+        items=outcome.items.to_dict("list"),
+        examples=errors.to_dict("records"),
+    )
+
+
+def _shown(value: Any) -> str:
+    return (
+        value if isinstance(value, str) else json.dumps(value, default=str, separators=(",", ":"))
+    )

@@ -1,0 +1,207 @@
+"""What a sweep can run. A task reads its files, fits one model, and scores it.
+
+A task's keyword-only arguments are its own settings. Any others go to the model's class.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal
+
+import pandas as pd
+from msgspec import Meta
+
+import wugsmith as ws
+from wugsmith import limits
+from wugsmith.errors import InputError, choose
+from wugsmith.eval.signature import signature
+from wugsmith.experiments import registry
+
+Data = Mapping[str, Any]  # What was read from each file, by its role.
+Count = Annotated[int, Meta(ge=1)]
+Candidates = Annotated[int, Meta(ge=1, le=limits.CANDIDATES)]
+Measure = Literal["generation", "retrieval", "detection"]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`items` has `group` and `value` for paired tests; `errors`, `input expected predicted`."""
+
+    summary: Mapping[str, Any]
+    items: pd.DataFrame = field(default_factory=pd.DataFrame)
+    errors: pd.DataFrame = field(default_factory=pd.DataFrame)
+
+
+@dataclass(frozen=True)
+class Task:
+    run: Callable[..., Outcome]  # Takes the data, a function that makes the model, and the seed.
+    make: Callable[..., Any]  # Takes the model's name, the seed, and its settings.
+    metric: str  # The one that a report leads with.
+    readers: dict[str, str]  # For each role that a file may have.
+    required: tuple[str, ...] = ("train", "test")
+
+
+def _outcome(summary: Any, group: Any, value: Any, *example: Any) -> Outcome:
+    items = pd.DataFrame({"group": pd.factorize(group)[0], "value": value.to_numpy(float)})
+    errors = pd.concat(example, axis=1, keys=["input", "expected", "predicted"])
+    return Outcome(summary, items, errors[items.value.to_numpy() < 1])
+
+
+def _some(table: pd.DataFrame, size: int | None, seed: int) -> pd.DataFrame:
+    if size and size > len(table):
+        raise InputError(f"size is {size:,}, but there are {len(table):,} training rows")
+    return table.sample(frac=1, random_state=seed).head(size) if size else table
+
+
+def inflect(
+    data: Data, make: Any, seed: int, *, size: Count | None = None, k: Candidates = 1
+) -> Outcome:
+    from wugsmith.data.sources import mark_sources
+    from wugsmith.experiments.inflection import fit_inflection
+
+    train = _some(data["train"], size, seed)
+    tables = mark_sources([train, data["lemmas"]]) if "lemmas" in data else [train]
+    model = fit_inflection(tables, make, data.get("dev"), data.get("transfer"), seed)
+    scores = ws.eval.score(data["test"], model.predict(data["test"], k))
+    cells = scores.cells
+    word = cells["lemma" if "lemma" in cells else "source"]
+    example = word + "  " + cells.tags, cells.form, cells.predicted
+    return _outcome(scores.summary(), word, cells.accuracy, *example)
+
+
+def proto(data: Data, make: Any, seed: int, *, size: Count | None = None) -> Outcome:
+    model = make().fit(_some(data["train"], size, seed), data.get("dev"))
+    scores = ws.eval.protoforms.score(data["test"], model.predict(data["test"]))
+    sets = scores.sets
+    return _outcome(scores.summary(), sets.index, sets.accuracy, sets.id, sets.form, sets.predicted)
+
+
+def gapping(data: Data, make: Any, seed: int, *, size: Count | None = None) -> Outcome:
+    train = pd.concat([_some(data["train"], size, seed), data.get("classes")])
+    found = make().fit(train, data.get("dev")).predict(data["test"])
+    scores = ws.eval.gapping.score(data["test"], found)
+    counted = scores.counted()
+    marked = (ws.data.to_brackets(t.loc[counted.index]).mark_up for t in (data["test"], found))
+    outcome = _outcome(scores.summary(), counted.index, counted.full, counted.text, *marked)
+    return Outcome(outcome.summary, errors=outcome.errors)  # Systems count different sentences.
+
+
+def korean(data: Data, make: Any, seed: int) -> Outcome:
+    model = make().fit(data["train"], data.get("dictionary"), data.get("backgrounds"))
+    return Outcome(ws.korean.score(model, data["test"]))
+
+
+def child(data: Data, make: Any, seed: int, *, folds: Count = 30, children: Count = 20) -> Outcome:
+    model = make().fit(data["train"])
+    scored = ws.eval.children.cross_validate(model, data["test"], folds, children, seed)
+    return Outcome(ws.eval.children.agreement(scored, seed))
+
+
+def grammar(
+    data: Data,
+    make: Any,
+    seed: int,
+    *,
+    mu: float = 0,
+    sigma: Annotated[float, Meta(gt=0)] | None = None,
+    negative: bool = False,
+) -> Outcome:
+    if (is_serial := make() == "serial") and "targets" not in data:
+        raise InputError("a serial grammar needs a file of targets")
+    options = {"mu": mu, "sigma": sigma, "negative": negative, "seed": seed}
+    fit = ws.grammar.fit_tableaux(data["train"], data["targets"] if is_serial else None, **options)
+    summary = {"log_likelihood": fit.llf, "aic": fit.aic, "bic": fit.bic, "n": fit.nobs}
+    summary |= {f"weight of {name}": weight for name, weight in fit.params.items()}
+    return Outcome(summary | {"signature": signature(data["train"].observations())})
+
+
+def analogy(
+    data: Data,
+    make: Any,
+    seed: int,
+    *,
+    analogies: Count = 5_000,
+    measures: tuple[Measure, ...] = ("generation", "retrieval", "detection"),
+) -> Outcome:
+    train, test = data["train"], data.get("test")
+    if test is None:
+        train, _, test = ws.data.split_by_pair(train, 0.1, 0.2)
+    solver, sample = ws.AnalogySolver(make() and make().fit(train)), ws.data.Analogies(test)
+    words = [*train.lemma, *train.form, *sample.vocabulary]
+    summary: dict[str, Any] = {}
+    outcome = Outcome({})
+    for measure in measures:
+        score = ws.eval.analogy.detection if measure == "detection" else ws.eval.analogy.solving
+        own = solver.retrieving(words) if measure == "retrieval" else solver
+        scores = score(own, sample.sample(analogies, seed))
+        summary |= {name.replace("accuracy", measure): x for name, x in scores.summary().items()}
+        if measure == "generation":
+            forms = scores.forms
+            asked = forms.a + " : " + forms.b + " :: " + forms.c + " : ?"
+            outcome = _outcome({}, forms.analogy, forms.right, asked, forms.d, forms.predicted)
+    return Outcome(summary, outcome.items, outcome.errors)
+
+
+def _inflector(name: str, seed: int, **settings: Any) -> Any:
+    return registry.inflector(name)(seed=seed, **settings)
+
+
+def _reconstructor(name: str, seed: int, **settings: Any) -> Any:
+    return registry.reconstructor(name)(seed=seed, **settings)
+
+
+def _korean(name: str, seed: int, speaker_effects: bool = True, stem_effects: bool = True) -> Any:
+    if name != "average":
+        ws.korean.grammar(name)
+    return ws.korean.KoreanModel(name, speaker_effects, stem_effects)
+
+
+def _child(name: str, seed: int, **fixed: float) -> Any:
+    return ws.NoisyRetrieval(name, **fixed)
+
+
+def _resolver(name: str, seed: int, **settings: Any) -> Any:
+    choose(dict.fromkeys(["pretrained", "scratch"]), name, "model")
+    encoder = {"encoder": name} if name == "scratch" else {}
+    return ws.GappingResolver(**encoder, seed=seed, **settings)
+
+
+def _architecture(name: str, seed: int) -> str:
+    return choose({"parallel": "parallel", "serial": "serial"}, name, "model")
+
+
+def _solver(name: str, seed: int, **settings: Any) -> Any:
+    return None if name == "untrained" and not settings else _inflector(name, seed, **settings)
+
+
+def _all(reader: str, *more: str) -> dict[str, str]:
+    return dict.fromkeys(["train", "test", *more], reader)
+
+
+TASKS = {
+    "inflect": Task(
+        inflect, _inflector, "accuracy", _all("unimorph:read_unimorph", "dev", "transfer", "lemmas")
+    ),
+    "proto": Task(proto, _reconstructor, "accuracy", _all("cognate_files:read_cognates", "dev")),
+    "gapping": Task(gapping, _resolver, "full_f1", _all("gapping:read_gapping", "dev", "classes")),
+    "analogy": Task(analogy, _solver, "generation", _all("unimorph:read_unimorph"), ("train",)),
+    "korean": Task(
+        korean,
+        _korean,
+        "nll_marginal",
+        _all("korean:read_responses")
+        | {"dictionary": "korean:read_dictionary", "backgrounds": "korean:read_backgrounds"},
+    ),
+    "child": Task(
+        child,
+        _child,
+        "pearson_r",
+        {"train": "children:read_lexicon", "test": "children:read_rates"},
+    ),
+    "grammar": Task(
+        grammar,
+        _architecture,
+        "log_likelihood",
+        {"train": "tableaux:read_tableaux", "targets": "tableaux:read_targets"},
+        ("train",),
+    ),
+}
