@@ -5,10 +5,7 @@ python benchmarks/children.py [--update] [--only SECTION...]
 
 import argparse
 import json
-import os
 import re
-import subprocess
-import sys
 import tempfile
 import time
 from functools import cache
@@ -17,6 +14,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from children_variants import held_out_predictions
+from common import command
 
 import wugsmith as ws
 from wugsmith.eval import children as analysis
@@ -199,27 +197,20 @@ def parameters():
     return table.map("{:.3g}".format).rename("`{}`".format)
 
 
-def command(*arguments):
-    """CPU seconds and peak megabytes of one command."""
-    line = [sys.executable, "-m", "wugsmith", "child", *map(str, arguments)]
-    process = subprocess.Popen(line, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, line
-    # A child's peak starts at its parent's size, so this runs before anything large is built.
-    return np.array([usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024])
-
-
 def speed():
     def commands(language):
         lexicon, items = (ws.data.fetch("children", CODES[language], s) for s in ("train", "test"))
         with tempfile.TemporaryDirectory() as folder:
-            fit = command("fit", lexicon, "-o", model := Path(folder, "model"), "--rates", items)
-            predict = command("predict", model, items)
-        crossval = command("crossval", lexicon, items)
+            fit = command(
+                "child", "fit", lexicon, "-o", model := Path(folder, "model"), "--rates", items
+            )
+            predict = command("child", "predict", model, items)
+        crossval = command("child", "crossval", lexicon, items)
+        peak = max(cost.megabytes for cost in (fit, predict, crossval))
         return {
-            "`child fit --rates`, then `child predict`": fit[0] + predict[0],
-            "`child crossval`": crossval[0],
-            "Peak memory of the three, MB": f"{max(fit[1], predict[1], crossval[1]):.0f}",
+            "`child fit --rates`, then `child predict`": fit.cpu_seconds + predict.cpu_seconds,
+            "`child crossval`": crossval.cpu_seconds,
+            "Peak memory of the three, MB": f"{peak:.0f}",
         }
 
     def library(language):

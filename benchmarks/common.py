@@ -3,45 +3,62 @@
 import os
 import subprocess
 import sys
-import time
 from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
+
+# A process's peak memory starts at its parent's size, so a small one stands between.
+LAUNCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+code = subprocess.call(sys.argv[2:], stdout=open(sys.argv[1], "wb"))
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(code, time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
+"""
 
 
 class Cost(NamedTuple):
     seconds: float
     cpu_seconds: float
     megabytes: float
+    messages: str
 
 
 def cases():
     return Path(os.environ["WUGSMITH_DATA"]).resolve().parent / "cases"
 
 
+def row(*cells):
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def header(*cells):
+    print()
+    row(*cells)
+    row(*["---"] * len(cells))
+
+
 def show(rows, digits=1, mean=False):
-    """A table from a DataFrame, or from a mapping of each row's name to its cells."""
-    table = rows.copy() if isinstance(rows, pd.DataFrame) else pd.DataFrame(rows).T
+    """A table, from each row's name to its cells by column."""
+    table = pd.DataFrame(rows).T
     if mean:
         table.loc["**mean**"] = table.mean()
-    print("| |", " | ".join(map(str, table)), "|\n|" + " --- |" * (table.shape[1] + 1))
-    for name, row in table.iterrows():
-        cells = (x if isinstance(x, str) else "" if pd.isna(x) else f"{x:,.{digits}f}" for x in row)
-        print(f"| {name} |", " | ".join(cells), "|")
-    print(flush=True)
+    header("", *table)
+    for name, *cells in table.itertuples():
+        row(name, *(x if isinstance(x, str) else f"{x:,.{digits}f}" for x in cells))
 
 
-def python(*arguments, out=os.devnull):
-    """Run Python in a new process."""
-    start = time.perf_counter()
-    with Path(out).open("wb") as stream:
-        child = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=stream)
-        _, status, usage = os.wait4(child.pid, 0)
-    assert status == 0, arguments
-    cpu = usage.ru_utime + usage.ru_stime
-    return Cost(time.perf_counter() - start, cpu, usage.ru_maxrss / 1024)
+def python(*arguments, out=os.devnull, status=0, **variables):
+    """Run Python in a new process, with some more environment variables."""
+    line = [sys.executable, "-S", "-c", LAUNCHER, out, sys.executable, *arguments]
+    finished = subprocess.run(
+        list(map(str, line)), capture_output=True, text=True, env=os.environ | variables
+    )
+    code, *cost = map(float, finished.stdout.split())
+    assert code == status, finished.stderr
+    return Cost(*cost, finished.stderr)
 
 
-def command(*arguments, out=os.devnull):
-    return python("-m", "wugsmith", *arguments, out=out)
+def command(*arguments, **options):
+    return python("-m", "wugsmith", *arguments, **options)

@@ -16,13 +16,12 @@ import wugsmith as ws
 folder, encoder = Path(sys.argv[1]), sys.argv[2]
 folder.mkdir(exist_ok=True)
 train, dev, model, found = (folder / name for name in ("train", "dev", "model.wug", "predicted"))
-sentences = ws.data.load("agrr2019", "rus", "dev")
+sentences, test = ws.data.load("agrr2019", "rus", "dev"), ws.data.fetch("agrr2019", "rus", "test")
 ws.data.write_tsv(sentences[::6], dev)
 ws.data.write_tsv(sentences.drop(sentences.index[::6]), train)
 more = [] if "--spans-only" in sys.argv else [cases() / "gapping/train_subset_binary_only.tsv"]
 
 fit = command("gapping", "fit", train, *more, "--dev", dev, "--encoder", encoder, "-o", model)
-test = ws.data.fetch("agrr2019", "rus", "test")
 predict = command("gapping", "predict", model, test, out=found)
 scores = ws.eval.gapping.score(ws.data.read_gapping(test), ws.data.read_gapping(found)).summary()
 row = {

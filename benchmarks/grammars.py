@@ -5,7 +5,6 @@ The Hungarian rows need WUGSMITH_DATA. All other data are simulated.
 
 import os
 import resource
-import subprocess
 import sys
 import time
 from collections import Counter
@@ -14,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from common import command, header, row
 
 import wugsmith as ws
 from wugsmith.experiments import demo_grammars as demo
@@ -34,26 +34,10 @@ RUNS = 100
 TRANSPARENT_WEIGHTS = [4.0, 2.0, 3.0, 3.0]
 
 
-def row(*cells):
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
-
-
-def header(*cells):
-    print()
-    row(*cells)
-    print("|---" * len(cells) + "|")
-
-
 def cpu_seconds(function, *arguments):
     start = time.process_time()
     function(*arguments)
     return time.process_time() - start
-
-
-def command_seconds(*arguments):
-    before = os.times()
-    subprocess.run([sys.executable, "-m", "wugsmith", *arguments], capture_output=True, check=True)
-    return sum(os.times()[2:4]) - sum(before[2:4])
 
 
 def hungarian():
@@ -61,7 +45,9 @@ def hungarian():
     times = [cpu_seconds(fit_tableaux, path) for _ in range(11)]
     row("Hungarian tableaux (3,406 candidates), read and fitted", f"{np.median(times):.3f} s")
     row("The same, the first time in a process", f"{times[0]:.3f} s")
-    row("The same by `wugsmith grammar fit`", f"{command_seconds('grammar', 'fit', path):.2f} s")
+    row(
+        "The same by `wugsmith grammar fit`", f"{command('grammar', 'fit', path).cpu_seconds:.2f} s"
+    )
 
 
 def large_grammar():

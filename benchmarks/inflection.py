@@ -1,12 +1,11 @@
 """Print the inflection tables of the docs: `python benchmarks/inflection.py SECTION...`.
 
-The sections are 2023, 2022, 2016, reinflection, 2019, curve, speed and scale. All but the last
+The sections are 2023, 2022, 2019, curve, speed and scale. All but the last
 two score the test sets. `2023:fin:tur` runs just those languages.
 """
 
 import json
 import os
-import subprocess
 import sys
 import tempfile
 import time
@@ -14,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from common import command, show
 from matplotlib.figure import Figure
 
 import wugsmith as ws
@@ -23,27 +23,6 @@ IMAGES = Path(__file__).parent.parent / "docs" / "images"
 MODELS = {"edit": ws.EditTransducer, "affix": ws.AffixTransducer}
 SIX = ["ara", "hun", "kat", "krl", "non", "tur"]
 TIMED = ["deu", "fin", "heb", "nav", "tur"]
-
-
-def show(rows, digits=1, mean=True):
-    table = pd.DataFrame(rows).T
-    if mean:
-        table.loc["**mean**"] = table.mean()
-    print("| |", " | ".join(table), "|\n|" + " --- |" * (table.shape[1] + 1))
-    for name, row in table.iterrows():
-        print(f"| {name} |", " | ".join(f"{x:.{digits}f}" for x in row), "|")
-    print(flush=True)
-
-
-def command(*arguments, out=os.devnull):
-    """Run wugsmith, and return its wall seconds, CPU seconds and peak megabytes."""
-    start = time.perf_counter()
-    with Path(out).open("wb") as stream:
-        arguments = [sys.executable, "-m", "wugsmith", *map(str, arguments)]
-        child = subprocess.Popen(arguments, stdout=stream, stderr=subprocess.DEVNULL)
-        _, status, usage = os.wait4(child.pid, 0)
-    assert status == 0, arguments
-    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
 def accuracy(model, test):
@@ -57,7 +36,7 @@ def task_2023(*languages):
         train, test = (ws.data.fetch("sigmorphon2023", language, s) for s in ("train", "test"))
         rows[language] = row = {}
         for model in MODELS:
-            *_, memory = command("inflect", "fit", train, "-o", "model", "--model", model)
+            memory = command("inflect", "fit", train, "-o", "model", "--model", model).megabytes
             command("inflect", "predict", "model", test, "-k", 10, out="top10")
             command("inflect", "score", test, "top10", "--json", out="scores")
             scores = json.loads(Path("scores").read_text())
@@ -66,7 +45,7 @@ def task_2023(*languages):
             if model == "edit":
                 row["calibration error, %"] = 100 * scores["calibration_error"]
                 row["peak MB"], row["file MB"] = memory, Path("model").stat().st_size / 1e6
-    show(rows)
+    show(rows, mean=True)
 
 
 def task_2022():
@@ -82,29 +61,7 @@ def task_2022():
                     row[f"{'old' if lemma else 'new'} lemma, {'old' if tags else 'new'} tags"] = (
                         100 * right
                     )
-    show(rows)
-
-
-def task_2016():
-    rows = {}
-    for language, files in dataset("sigmorphon2016").files.items():
-        if "test" in files:
-            train, test = (ws.data.load("sigmorphon2016", language, s) for s in ("train", "test"))
-            rows[language] = {"task 1": accuracy(ws.EditTransducer().fit(train), test)}
-    show(rows)
-
-
-def reinflection():
-    rows = {language: {} for language in ("arabic", "german", "navajo", "turkish")}
-    for language, row in rows.items():
-        for task in (2, 3):
-            splits = ("train", f"task{task}-train", f"task{task}-test")
-            lemmas, pairs, test = (ws.data.fetch("sigmorphon2016", language, s) for s in splits)
-            command("inflect", "fit", pairs, lemmas, "-o", "model")
-            command("inflect", "predict", "model", test, out="predicted")
-            command("inflect", "score", test, "predicted", "--json", out="scores")
-            row[f"task {task}"] = 100 * json.loads(Path("scores").read_text())["accuracy"]
-    show(rows)
+    show(rows, mean=True)
 
 
 def task_2019():
@@ -120,7 +77,7 @@ def task_2019():
                 for kind in ("transfer", "synthetic")
             },
         }
-    show({f"mean of {len(rows)} pairs": pd.DataFrame(rows).mean(axis=1)}, mean=False)
+    show({f"mean of {len(rows)} pairs": pd.DataFrame(rows).mean(axis=1)})
 
 
 def curve():
@@ -133,7 +90,7 @@ def curve():
             for name, model in MODELS.items():
                 scores[name].append(accuracy(model().fit(sample), test))
         rows[size] = {name: np.mean(values) for name, values in scores.items()}
-    show(rows, mean=False)
+    show(rows)
     figure = Figure(figsize=(5, 3.2), layout="constrained")
     axes = pd.DataFrame(rows).T.plot(ax=figure.subplots(), marker="o", logx=True, ylim=(0, 100))
     axes.set(xlabel="training rows", ylabel="accuracy on new lemmas, %")
@@ -176,7 +133,7 @@ def speed():
                 }
             )
         rows[name] = pd.DataFrame(times).mean()
-    show(pd.DataFrame(rows).T.to_dict(), digits=2, mean=False)
+    show(pd.DataFrame(rows).T.to_dict(), digits=2)
 
 
 def scale():
@@ -190,12 +147,12 @@ def scale():
     for size in (10_000, 100_000):
         ws.data.write_tsv(pooled.sample(size, random_state=0), "pooled")
         costs = command("inflect", "fit", "pooled", "-o", "model")
-        rows[f"{size:,} rows"] = dict(zip(["wall s", "CPU s", "peak MB"], costs, strict=True))
-    show(rows, mean=False)
+        rows[f"{size:,} rows"] = dict(zip(["wall s", "CPU s", "peak MB"], costs[:3], strict=True))
+    show(rows)
 
 
-SECTIONS = {"2023": task_2023, "2022": task_2022, "2016": task_2016, "2019": task_2019}
-SECTIONS |= {section.__name__: section for section in (reinflection, curve, speed, scale)}
+SECTIONS = {"2023": task_2023, "2022": task_2022, "2019": task_2019}
+SECTIONS |= {section.__name__: section for section in (curve, speed, scale)}
 
 if __name__ == "__main__":
     if "WUGSMITH_DATA" in os.environ:

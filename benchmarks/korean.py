@@ -9,7 +9,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from grammars import command_seconds, cpu_seconds, header, row
+from common import command, header, row
+from grammars import cpu_seconds
 
 import wugsmith as ws
 from wugsmith.data.catalogue import fetch
@@ -144,7 +145,7 @@ def speed():
             f"{cpu_seconds(plain.fit, train):.2f} s",
         )
     row("The default, with random effects", f"{cpu_seconds(KoreanModel().fit, train):.2f} s")
-    row("`wugsmith korean compare`", f"{command_seconds('korean', 'compare', *paths):.1f} s")
+    row("`wugsmith korean compare`", f"{command('korean', 'compare', *paths).cpu_seconds:.1f} s")
 
 
 if __name__ == "__main__":

@@ -8,21 +8,18 @@
 `fit` saves its models in FOLDER, where `ensemble` finds them. PYTHON has Yoyodyne installed.
 """
 
-import os
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
+from common import command, row
+
 import wugsmith as ws
 from wugsmith.data.spelling import decompose
 
 LANGUAGES = ["deu", "fin", "heb", "nav", "swa", "tur"]
-
-
-def row(*cells):
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
 def splits(language):
@@ -39,20 +36,14 @@ def fit(folder, name, *languages):
     for language in languages or LANGUAGES:
         train, dev = (ws.data.fetch("sigmorphon2023", language, s) for s in ("train", "dev"))
         path = Path(folder, f"{language}.{name}.wug")
-        command = ["inflect", "fit", train, "--dev", dev, "--model", name, "-o", path]
+        line = ["inflect", "fit", train, "--dev", dev, "--model", name, "-o", path]
         with tempfile.TemporaryDirectory() as cache:
-            process = subprocess.Popen(
-                [sys.executable, "-m", "wugsmith", *command],
-                env=os.environ | {"JAX_COMPILATION_CACHE_DIR": cache},
-                stderr=subprocess.DEVNULL,
-            )
-            _, status, usage = os.wait4(process.pid, 0)
-        assert status == 0
+            cost = command(*line, JAX_COMPILATION_CACHE_DIR=cache)
         model, test = ws.load(path), splits(language)[2]
         right, start = accuracy(model, test), time.process_time()
         model.predict(test)
-        seconds = f"{usage.ru_utime + usage.ru_stime:.0f}", f"{time.process_time() - start:.1f}"
-        row(language, right, seconds[0], f"{usage.ru_maxrss / 1e6:.2f}", seconds[1])
+        seconds = f"{cost.cpu_seconds:.0f}", f"{time.process_time() - start:.1f}"
+        row(language, right, seconds[0], f"{cost.megabytes / 1024:.2f}", seconds[1])
 
 
 def ensemble(folder, *languages):

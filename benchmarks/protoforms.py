@@ -7,13 +7,13 @@
 published Bai and Purus folds in `cases/cognates/folds`, beside WUGSMITH_DATA.
 """
 
-import os
 import sys
 import time
 from collections import defaultdict
 from pathlib import Path
 
 import pandas as pd
+from common import cases
 
 import wugsmith as ws
 
@@ -58,7 +58,7 @@ def splits(folder, name, seeds=3):
 
 
 def folds():
-    folder = Path(os.environ["WUGSMITH_DATA"]).parent / "cases" / "cognates" / "folds"
+    folder = cases() / "cognates" / "folds"
     for name in ("Bai", "Purus"):
         sets = ws.data.read_cognates(folder / f"{name}.sets.tsv")
         lists = pd.read_csv(folder / f"{name}.folds.tsv", sep="\t").query("test_prop == 0.1")

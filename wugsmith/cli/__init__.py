@@ -84,3 +84,6 @@ def main(arguments: list[str] | None = None) -> None:
         named = isinstance(error, OSError) and error.filename
         note(f"error: {error.filename}: {error.strerror}" if named else f"error: {error}")  # type: ignore[union-attr]
         sys.exit(2)
+    except MemoryError:
+        note("error: there is not enough memory for this input")
+        sys.exit(2)

@@ -70,6 +70,39 @@ class Arcs:
         return pynini.Fst.read_from_string(_PREFIX + sizes + words.tobytes()).arcsort()
 
 
+def composes_past(first: Arcs, second: Arcs, limit: int) -> bool:
+    """Whether two acceptors without epsilons have so many arcs together. OpenFst cannot stop."""
+    labels, states = 1 + max(first.upper.max(), second.upper.max()), len(second.final)
+    if (
+        np.bincount(first.upper, minlength=labels) @ np.bincount(second.upper, minlength=labels)
+        <= limit
+    ):
+        return False
+    keys = second.source * labels + second.upper
+    first, second = first.take(np.argsort(first.source)), second.take(order := np.argsort(keys))
+    ours = np.searchsorted(first.source, np.arange(len(first.final) + 1))
+    theirs = np.searchsorted(keys[order], np.arange(states * labels + 1))
+    seen = frontier = np.array([first.start * states + second.start])
+    while len(frontier):
+        for part in np.array_split(frontier, 1 + len(frontier) // 2_000):
+            pairs, arcs = _runs(ours, part // states)
+            paired, matches = _runs(theirs, part[pairs] % states * labels + first.upper[arcs])
+            if (limit := limit - len(matches)) < 0:
+                return True
+            reached = first.target[arcs[paired]].astype(np.int64) * states + second.target[matches]
+            frontier = np.union1d(frontier, reached)
+        frontier = np.setdiff1d(frontier, seen)
+        seen = np.r_[seen, frontier]
+    return False
+
+
+def _runs(starts: np.ndarray, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Every position in the run of each key, and which of the keys it belongs to."""
+    sizes = starts[keys + 1] - starts[keys]
+    owners = np.repeat(np.arange(len(keys)), sizes)
+    return owners, np.arange(len(owners)) + (starts[keys] - np.cumsum(sizes) + sizes)[owners]
+
+
 def _layout(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A state takes three words (final weight, 64-bit count), then four for each of its arcs."""
     sizes = 3 + 4 * counts

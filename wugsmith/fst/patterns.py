@@ -16,7 +16,7 @@ import pynini
 
 from wugsmith import limits
 from wugsmith.errors import InputError, quote
-from wugsmith.fst.arrays import Arcs
+from wugsmith.fst.arrays import Arcs, composes_past
 from wugsmith.fst.inventory import Inventory
 
 NULL = ""
@@ -167,14 +167,14 @@ def annotate(machine: Arcs, counters: Sequence[Arcs]) -> tuple[Arcs, np.ndarray]
             by_label = np.r_[0, np.split(counter.weight, 2)[0]]
             codes = 2 * machine.weight + by_label[machine.upper]
         else:
+            if composes_past(machine, counter, limits.GRAMMAR_ARCS):
+                raise InputError(
+                    f"the grammar is past the limit of {limits.GRAMMAR_ARCS:,} arcs; "
+                    "narrow GEN, or use fewer long-distance constraints"
+                )
             doubled = machine.having(weight=2 * machine.weight)
             machine = Arcs.of(pynini.compose(doubled.machine(), counter.machine()))
             codes = machine.weight
-        if len(codes) > 5 * limits.MACHINE_STATES:
-            raise InputError(
-                f"the grammar is past the limit of {5 * limits.MACHINE_STATES:,} arcs; "
-                "narrow GEN, or use fewer long-distance constraints"
-            )
         distinct, numbers = np.unique(np.r_[0, codes].astype(int), return_inverse=True)
         rows = np.column_stack([rows[distinct // 2], distinct % 2])
         machine = machine.having(weight=numbers[1:])

@@ -73,6 +73,14 @@ def test_bad_files_are_refused_before_any_run(config, run, tmp_path, old, new, m
     assert not (tmp_path / "sweep-results").exists()
 
 
+def test_other_files_need_other_names(config):
+    job = '[[job]]\ntask = "inflect"\nmodels = ["affix"]\ngrid.size = 20\n'
+    job += 'files.qaa = { train = "train.tsv", test = "train.tsv" }\n'
+    with pytest.raises(ws.InputError, match="job 2: an earlier job"):
+        read_sweep(config(more=job))
+    assert len(read_sweep(config(more=job + 'data = "seen"'))[0]) == 8
+
+
 def test_killed_and_started_again(config, tmp_path):
     path, folder = config(*MANY), tmp_path / "sweep-results"
     with psutil.Popen([sys.executable, "-m", "wugsmith", "sweep", path, "--workers", "1"]) as child:

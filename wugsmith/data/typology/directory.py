@@ -45,29 +45,26 @@ def find_languages(names: Iterable[str]) -> pd.DataFrame:
 
 
 def glottocode(name: str) -> str:
-    key = _key(str(name))
-    key = _own_names().get(key, key)
-    # `aka` is the code of Akan, and `Aka` is a name.
-    for index in (
-        (_codes, _names) if str(name).islower() or str(name).isupper() else (_names, _codes)
-    ):
-        if len(found := index().get(key, [])) == 1:
-            return found[0]
-        if found:
-            raise InputError(f"{quote(name)} may be {_listed(found)}; give its Glottocode")
+    if len(found := _matches(str(name))) == 1:
+        return found[0]
+    if found:
+        raise InputError(f"{quote(name)} may be {_listed(found)}; give its Glottocode")
+    key = _key(str(name))[:100]
     keys = [*_own_names(), *_names(), *(_codes() if len(key) == 3 or key[-1:].isdigit() else ())]
-    near = process.extract(key[:100], keys, scorer=OSA.normalized_similarity, limit=3)
-    codes = (_own_names().get(match[0], match[0]) for match in near)
-    found = [(_names().get(code) or _codes()[code])[0] for code in codes]
+    near = process.extract(key, keys, scorer=OSA.normalized_similarity, limit=3)
+    found = [_matches(match[0])[0] for match in near]
     raise InputError(f"{quote(name)} is not a language; the nearest are {_listed(found)}")
 
 
 def known_glottocode(name: str) -> str | None:
-    try:
-        return glottocode(name)
-    except InputError:
-        directory()  # A failed download is still an error.
-        return None
+    return found[0] if len(found := _matches(str(name))) == 1 else None
+
+
+def _matches(name: str) -> list[str]:
+    key = _own_names().get(_key(name), _key(name))
+    if name.islower() or name.isupper():  # `aka` is the code of Akan, and `Aka` is a name.
+        return _codes().get(key) or _names().get(key, [])
+    return _names().get(key) or _codes().get(key, [])
 
 
 def _listed(codes: list[str]) -> str:

@@ -1,6 +1,7 @@
 """Typologies from the catalogue, from CLDF data sets, and from users' tables."""
 
 import json
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import TypeAlias
@@ -67,7 +68,11 @@ def _glottolog() -> Typology:
     return Typology("Glottolog", languages, languages[[]], [], languages.index.tolist())
 
 
-_NAMED = {"grambank": _grambank, "wals": _wals, "glottolog": _glottolog}
+_NAMED: dict[str, Callable[[], Typology]] = {
+    "grambank": _grambank,
+    "wals": _wals,
+    "glottolog": _glottolog,
+}
 
 
 def _from_table(name: str, table: pd.DataFrame) -> Typology:

@@ -53,11 +53,12 @@ def read_sweep(path: StrPath) -> tuple[list[Run], Path]:
         config = msgspec.toml.decode(re.sub(r"\r\n?", "\n", text), type=Config)
     except msgspec.DecodeError as error:
         raise InputError(f"{path}: {error}") from None
-    runs: dict[str, Run] = {}
+    runs: dict[tuple[Any, ...], Run] = {}
     for number, job in enumerate(config.job, 1):
         try:
             for run in _runs(job, job.seeds or config.seeds, path.parent, len(runs)):
-                runs.setdefault(run.id, run)
+                if runs.setdefault(tuple(run.labels.values()), run).id != run.id:
+                    raise InputError("an earlier job has these names for other files; set `data`")
         except InputError as error:
             raise InputError(f"{path}, job {number}: {error}") from None
     return list(runs.values()), path.parent / (config.output or f"{path.stem}-results")
@@ -92,7 +93,7 @@ def _runs(job: Job, seeds: list[int], folder: Path, earlier: int) -> Iterator[Ru
             {"test": domains[second].files["test"]} if job.cross else {}
         )
         labels = job.task, job.data or "files", domains[second].language, first, second
-        yield Run(*labels, model, settings, seed, files)
+        yield Run(*labels, model, settings, seed, files, job.splits)
 
 
 def _dataset(job: Job) -> catalogue.Dataset:

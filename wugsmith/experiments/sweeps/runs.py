@@ -4,7 +4,7 @@ import hashlib
 import inspect
 import json
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from numbers import Real
 from pathlib import Path
@@ -56,11 +56,15 @@ class Run:
     settings: dict[str, Any]
     seed: int
     files: dict[str, File]
+    splits: dict[str, str] = field(default_factory=dict)  # Those that the sweep file named.
 
     @property
     def labels(self) -> Record:
-        shown = (f"{name}={_shown(value)}" for name, value in sorted(self.settings.items()))
-        return {name: getattr(self, name) for name in LABELS} | {"settings": " ".join(shown)}
+        """Another test split is other data. Any other split counts as a setting."""
+        settings = self.splits | self.settings
+        data = f"{self.data} {settings.pop('test', '')}".strip()
+        shown = " ".join(f"{name}={_shown(value)}" for name, value in sorted(settings.items()))
+        return {name: getattr(self, name) for name in LABELS} | {"data": data, "settings": shown}
 
     @cached_property
     def id(self) -> str:

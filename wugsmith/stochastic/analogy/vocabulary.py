@@ -33,7 +33,8 @@ class Vocabulary:
     def neighbours(self, words: Sequence[str], count: int) -> dict[str, list[str]]:
         """The words that share most with each, where rare letters and runs count for more."""
         weighted = sparse.csr_array(self._grams * self._surprisals**2)
-        near, sizes, count = {}, weighted.sum(axis=1) ** 0.3, min(count, len(self.words))
+        near: dict[str, list[str]] = {}
+        sizes, count = weighted.sum(axis=1) ** 0.3, min(count, len(self.words))
         for start in range(0, len(words), _BATCH):
             batch = words[start : start + _BATCH]
             shared = (gram_matrix(batch, self._numbers, _SIZES).sign() @ weighted.T).toarray()

@@ -10,10 +10,8 @@ import pynini
 from wugsmith.data.archive import Archive
 from wugsmith.errors import InputError, quote
 from wugsmith.fst.inventory import Form, Inventory
+from wugsmith.limits import CHAIN_FORMS, CHAIN_STEPS
 from wugsmith.stochastic.grammar.stages import Generated, Labels, Listed, Stage
-
-CHAIN_FORMS = 20_000
-CHAIN_STEPS = 1_000_000
 
 # The stages still ahead, and the form so far. With none ahead, the derivation is over.
 Node = tuple[tuple[int, ...], Form]

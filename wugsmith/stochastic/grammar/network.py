@@ -12,10 +12,9 @@ import pynini
 from wugsmith.errors import InputError
 from wugsmith.fst.arrays import Arcs
 from wugsmith.fst.inventory import Form
+from wugsmith.limits import LATTICE_ARCS
 from wugsmith.stochastic.grammar.chain import Chain, Reach
 from wugsmith.stochastic.grammar.graph import Backward, Graph, scatter
-
-LATTICE_ARCS = 30_000_000
 
 # Listing a candidate costs about this much less than picking one form out of a lattice.
 _LISTED_PER_FORM = 32

@@ -13,8 +13,7 @@ from wugsmith.errors import InputError, quote
 from wugsmith.fst.arrays import Arcs
 from wugsmith.fst.inventory import Form, Inventory
 from wugsmith.fst.lattice import log_total
-
-LISTED_CANDIDATES = 50_000
+from wugsmith.limits import LISTED_CANDIDATES
 
 # Each output, with the stage's row of violations for each way of reaching it.
 Tableau = dict[Form, tuple[int, ...]]
