@@ -1,4 +1,4 @@
-"""Print the tables of docs/children.md. With --update, also write them, the plots and the defaults.
+"""Print tables of docs/results.md. With --update, also write them, the plots and the defaults.
 
 python benchmarks/children.py [--update] [--only SECTION...]
 """
@@ -21,7 +21,7 @@ from wugsmith.eval import children as analysis
 from wugsmith.stochastic.child.parameters import DEFAULTS_FILE, NEUTRAL, PRIORS
 from wugsmith.stochastic.child.tuning import typical
 
-PAGE = Path(__file__).parent.parent / "docs" / "children.md"
+PAGE = Path(__file__).parent.parent / "docs" / "results.md"
 CODES = {"Polish": "pol", "Estonian": "est", "Finnish": "fin"}
 # As the organisers report them: Pearson r, and items with the right form in the top 10.
 SUBMISSION_R = {"Polish": 0.231, "Estonian": 0.579, "Finnish": 0.463}

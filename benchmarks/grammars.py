@@ -1,4 +1,4 @@
-"""Print the tables of docs/grammars.md: `python benchmarks/grammars.py [speed] [simulation]`.
+"""Print tables of docs/results.md: `python benchmarks/grammars.py [speed] [simulation]`.
 
 The Hungarian rows need WUGSMITH_DATA. All other data are simulated.
 """

@@ -1,4 +1,4 @@
-"""Print the tables of docs/korean.md: `python benchmarks/korean.py [PART...]`.
+"""Print tables of docs/results.md: `python benchmarks/korean.py [PART...]`.
 
 The parts are choice, test, failures, corpora and speed. `test` also redraws the page's plot.
 """
@@ -18,7 +18,7 @@ from wugsmith.stochastic import korean
 from wugsmith.stochastic.korean import FEATURES, KoreanModel
 from wugsmith.stochastic.korean.coding import analyse
 
-PLOT = Path(__file__).parent.parent / "docs" / "korean.png"
+PLOT = Path(__file__).parent.parent / "docs" / "images" / "korean.png"
 
 
 def load(*splits):

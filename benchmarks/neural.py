@@ -1,4 +1,4 @@
-"""Print the tables of docs/neural.md, from the SIGMORPHON 2023 data.
+"""Print tables of docs/results.md, from the SIGMORPHON 2023 data.
 
     python benchmarks/neural.py fit FOLDER gru|transformer [LANGUAGE...]
     python benchmarks/neural.py ensemble FOLDER [LANGUAGE...]

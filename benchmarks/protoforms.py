@@ -1,4 +1,4 @@
-"""Print the tables of docs/protoforms.md.
+"""Print tables of docs/results.md.
 
     python benchmarks/protoforms.py splits FOLDER wikihan|hou|romance [SEEDS]
     python benchmarks/protoforms.py folds

@@ -6,6 +6,10 @@ import shlex
 from pathlib import Path
 
 import pytest
+import typer
+
+import wugsmith as ws
+from wugsmith.cli import app
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -51,5 +55,20 @@ def test_example(script, enter_folder, capsys):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links(page):
-    for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8")):
-        assert (page.parent / target).exists(), target
+    for link in re.findall(r"\]\((?!http)([^)]+)", page.read_text(encoding="utf-8")):
+        name, _, anchor = link.partition("#")
+        assert (target := page.parent / (name or page.name)).exists(), link
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [heading.lower().replace(" ", "-") for heading in headings], link
+
+
+def test_the_reference_is_complete():
+    text = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
+    names = {name for module in (ws, ws.data, ws.eval, ws.fst) for name in module.__all__}
+    assert {n for n in names if f"`{n}`" not in text and f"`ws.{n}.`" not in text} == {
+        "__version__"
+    }
+    for name, command in typer.main.get_command(app).commands.items():
+        (row,) = re.findall(rf"^\| (?:`\w+`, )?`{name}`.*\|.*\|.*\|$", text, re.MULTILINE)
+        assert all(f"`{own}`" in row for own in getattr(command, "commands", ()))

@@ -13,7 +13,8 @@ THREADS = int(os.environ.get("WUGSMITH_THREADS") or min(os.cpu_count() or 1, 8))
 
 def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
     """Compile on first call, release the GIL, and keep the machine code on disk."""
-    compiled = numba.njit(function, nogil=True, error_model="numpy", **options)
+    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    compiled = numba.njit(function, **options)
     with suppress(RuntimeError):  # Neither the package nor the home folder is writable.
         compiled.enable_caching()
     return compiled

@@ -3,6 +3,8 @@
 Commands import what they need when they run, so that `--help` is instant.
 """
 
+import atexit
+import gc
 import io
 import sys
 import warnings
@@ -73,6 +75,10 @@ def demo(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if arguments is None:
+        # Imports and tables make many objects and little garbage, and the process soon ends.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

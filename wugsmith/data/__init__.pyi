@@ -9,6 +9,8 @@ from .analogies.permutations import valid_forms as valid_forms
 from .catalogue import datasets as datasets
 from .catalogue import fetch as fetch
 from .catalogue import load as load
+from .children import read_lexicon as read_lexicon
+from .children import read_rates as read_rates
 from .cognate_files import read_cognates as read_cognates
 from .cognates import segment_ipa as segment_ipa
 from .gapping import read_gapping as read_gapping

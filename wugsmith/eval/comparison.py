@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.special import chdtrc
 
 from wugsmith.errors import InputError, quote
+from wugsmith.progress import progress
 
 DRAWS = 4000
 
@@ -87,7 +88,7 @@ def cross_validate(
             _losses(grammar.fit(observations[fold != i], **options), observations[fold == i], by)
             for i in np.unique(fold)
         )
-        for name, grammar in grammars.items()
+        for name, grammar in progress(grammars.items(), "grammar")
     }
     return _ranked(pd.DataFrame({"grammar": list(grammars)}), losses, seed)
 

@@ -13,7 +13,6 @@ import numpy as np
 import optax
 from jax import Array
 from numpy.random import Generator
-from tqdm import tqdm
 
 from wugsmith import limits
 from wugsmith.data.table import StrPath
@@ -21,6 +20,7 @@ from wugsmith.errors import InputError
 from wugsmith.neural.batches import Bucket, Example, make_buckets
 from wugsmith.neural.checkpoint import Checkpoint
 from wugsmith.neural.layers import Dropout, split_frozen
+from wugsmith.progress import progress
 
 _CHECKS = 20  # How often in a run the development data is scored.
 _PATIENCE = 8  # Checks without a gain before training stops.
@@ -99,7 +99,7 @@ def train(
     history = [Check(*check) for check in log]
     began = time.process_time() - (history[-1].seconds if history else 0)
 
-    with tqdm(total=steps, initial=done * per_epoch, unit="step", disable=None, leave=False) as bar:
+    with progress(total=steps, initial=done * per_epoch) as bar:
         for epoch in range(done, schedule.epochs):
             rng = np.random.default_rng([schedule.seed, epoch])
             batches = _shuffled(buckets, schedule, rng)

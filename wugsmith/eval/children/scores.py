@@ -12,6 +12,7 @@ from wugsmith.data.nouns import plain
 from wugsmith.errors import InputError
 from wugsmith.eval.children.protocol import ChildModel
 from wugsmith.eval.signature import signature
+from wugsmith.progress import progress
 
 FOLDS = 30
 HELD_OUT, IN_SAMPLE = "held-out", "in-sample"
@@ -63,7 +64,7 @@ def held_out(
     fold_of = (np.random.default_rng(seed).permutation(len(lemmas)) % folds)[numbers]
     return [
         (model.tuned(items[fold_of != fold], children), np.flatnonzero(fold_of == fold))
-        for fold in np.unique(fold_of)
+        for fold in progress(np.unique(fold_of), "fold")
     ]
 
 

@@ -8,13 +8,13 @@ from pathlib import Path
 
 import loky
 import pandas as pd
-from tqdm import tqdm
 
 from wugsmith.data.table import StrPath
 from wugsmith.errors import InputError, MissingExtraError
 from wugsmith.experiments.sweeps.config import read_sweep
 from wugsmith.experiments.sweeps.results import Results
 from wugsmith.experiments.sweeps.runs import Record, Run, execute
+from wugsmith.progress import progress
 
 _THREADS = ("WUGSMITH_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "PJRT_NPROC")
 
@@ -38,7 +38,7 @@ def sweep(
     records = _on_cluster(waiting, scheduler) if scheduler else _locally(waiting, workers)
     try:
         with closing(records):  # type: ignore[type-var]
-            for record in tqdm(records, total=len(waiting), unit="run", disable=None, leave=False):
+            for record in progress(records, "run", total=len(waiting)):
                 results.save(record)
     finally:
         table = results.write_table([run.id for run in runs])

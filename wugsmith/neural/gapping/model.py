@@ -9,7 +9,6 @@ from typing import Any, TypeAlias
 import equinox as eqx
 import numpy as np
 import pandas as pd
-from tqdm import tqdm
 
 from wugsmith import limits
 from wugsmith.data.archive import Archive
@@ -27,6 +26,7 @@ from wugsmith.neural.gapping.scratch import Scratch
 from wugsmith.neural.gapping.words import Words
 from wugsmith.neural.layers import split_frozen
 from wugsmith.neural.training import Check, Schedule, check_settings, train
+from wugsmith.progress import progress
 
 Sentences: TypeAlias = pd.DataFrame | Iterable[str] | str
 
@@ -165,7 +165,7 @@ class GappingResolver:
         return examples
 
     def _batches(self, examples: Sequence[Example]) -> Iterator[tuple[np.ndarray, Example]]:
-        with tqdm(total=len(examples), unit="sentence", disable=None, leave=False) as bar:
+        with progress(total=len(examples), unit="sentence") as bar:
             for members, batch in standard_batches(examples, self.encoder.positions):
                 yield members, self.encoder.prepare(batch)
                 bar.update(len(members))

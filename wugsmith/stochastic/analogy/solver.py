@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.special import expit
-from tqdm import tqdm
 
 from wugsmith import limits
 from wugsmith.data.forms import Rows, as_table, check_cell
 from wugsmith.data.spelling import Spelling, compose
 from wugsmith.errors import InputError, in_row
 from wugsmith.fst.display import Machine
+from wugsmith.progress import progress
 from wugsmith.stochastic.analogy import detection
 from wugsmith.stochastic.analogy.formal import FormalSolver, check_question
 from wugsmith.stochastic.analogy.informed import InformedSolver
@@ -114,7 +114,7 @@ def _words(rows: Rows, names: str) -> tuple[pd.DataFrame, list[Any]]:
 
 def _batches(asked: Sequence[Any]) -> Iterator[list[Any]]:
     distinct = list(dict.fromkeys(asked))
-    with tqdm(total=len(distinct), unit="analogy", disable=None, leave=False, delay=1) as bar:
+    with progress(total=len(distinct), unit="analogy") as bar:
         for start in range(0, len(distinct), _BATCH):
             yield (batch := distinct[start : start + _BATCH])
             bar.update(len(batch))

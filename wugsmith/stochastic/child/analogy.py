@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wugsmith.data.nouns import LEMMA, Cell, Lexicon, Word
+from wugsmith.progress import progress
 from wugsmith.stochastic.child.inflectors import GUESSES, Inflectors
 from wugsmith.stochastic.child.neighbours import Neighbours, say
 
@@ -57,7 +58,7 @@ class Analogy:
                 self._neighbours.support(Word(cell.noun, cell.noun.ipa), cell.case),
                 self._rebuilt(cell),
             )
-            for cell in cells
+            for cell in progress(cells, "item")
         ]
 
     def _rebuilt(self, cell: Cell) -> Shares:

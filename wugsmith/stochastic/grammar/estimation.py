@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.optimize import Bounds, OptimizeResult, minimize
 
 from wugsmith.errors import InputError
+from wugsmith.progress import progress
 from wugsmith.stochastic.grammar.effects import Effects, check_names
 from wugsmith.stochastic.grammar.objective import Objective
 
@@ -17,6 +18,8 @@ RESTARTS = 3
 
 # Curvature per observation below which a direction counts as flat.
 _FLAT = 1e-7
+# For differences of the gradient. Their errors, of rounding and of truncation, stay below _FLAT.
+_STEP = 1e-7
 # A weak prior on the scales of random effects, which few speakers would leave at the mercy of one.
 _SCALE_SIGMA = 2.5
 
@@ -91,7 +94,16 @@ def descend(
     x = start.clip(bounds.lb, bounds.ub)
     for ftol in [1e-7, 1e-10] if rough else [1e-14]:
         options = {"maxiter": steps, "maxfun": 3 * steps, "maxcor": 25, "ftol": ftol, "gtol": 1e-9}
-        result = minimize(mean, x, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
+        with progress() as bar:
+            result = minimize(
+                mean,
+                x,
+                jac=True,
+                method="L-BFGS-B",
+                bounds=bounds,
+                options=options,
+                callback=lambda _: bar.update(),
+            )
         x = result.x
         slope = (x - result.jac).clip(bounds.lb, bounds.ub) - x
         result.success = bool(np.abs(slope).max() < (1e-3 if rough else 1e-5))
@@ -144,10 +156,12 @@ def curvature(objective: Objective, x: np.ndarray) -> np.ndarray:
     so one difference serves all of its groups.
     """
 
+    slope = objective(x)[1]
+
     def change(direction: np.ndarray) -> np.ndarray:
         step = np.zeros_like(x)
-        step[direction] = 2e-5
-        return (objective(x + step)[1] - objective(x - step)[1]) / 4e-5
+        step[direction] = _STEP
+        return (objective(x + step)[1] - slope) / _STEP
 
     places, size = np.arange(len(x)), objective.effects.size
     own = np.empty((0, 0), dtype=int)
@@ -155,7 +169,7 @@ def curvature(objective: Objective, x: np.ndarray) -> np.ndarray:
         column = max(objective.slices, key=lambda column: len(places[objective.slices[column]]))
         own = places[objective.slices[column]].reshape(len(objective.levels[column]), -1)
     shared = np.setdiff1d(places, own)
-    rows = np.array([change(place) for place in shared])
+    rows = np.array([change(place) for place in progress(shared, "parameter")])
     hessian = rows[:, shared]
     if own.size:
         blocks = np.stack([change(places)[own] for places in own.T], axis=1)

@@ -20,6 +20,7 @@ from wugsmith.fst.affix import ANY, OTHER, WHOLE, AffixRule, apply_rules, compil
 from wugsmith.fst.alphabet import Alphabet
 from wugsmith.fst.display import Machine
 from wugsmith.fst.lattice import best_strings, log_total
+from wugsmith.progress import progress
 from wugsmith.stochastic.inflection.affix_rules import learn_rules, symbol
 from wugsmith.stochastic.inflection.base import Cell, Inflector, Ranking
 from wugsmith.stochastic.inflection.sounds import is_accent
@@ -46,7 +47,7 @@ class AffixTransducer(Inflector):
         return self._compile(*learn_rules(lemmas, list(map(parse_tags, tags)), forms))
 
     def rank(self, cells: Sequence[Cell], k: int) -> list[Ranking]:
-        return [self._rank(cell, k) for cell in cells]
+        return [self._rank(cell, k) for cell in progress(cells, "cell")]
 
     def score(self, cells: Sequence[Cell], forms: Sequence[str]) -> np.ndarray:
         scores = np.full(len(cells), -math.inf)

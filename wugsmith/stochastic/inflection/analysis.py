@@ -17,13 +17,14 @@ from wugsmith import limits
 from wugsmith.data.forms import check_cell
 from wugsmith.data.spelling import compose
 from wugsmith.data.tags import parse_tags
+from wugsmith.progress import progress
 from wugsmith.stochastic.inflection.base import Cell, Inflector, Row, letters_of, word_class
 from wugsmith.stochastic.inflection.changes import Changes
 from wugsmith.stochastic.inflection.lemmas import LemmaPrior, Lemmatiser
 
 _LEMMAS, _CELLS = 4, 32  # The size of a shortlist, when up to ten analyses are wanted.
 _TRUST = 0.25  # Naive Bayes counts each change many times over.
-_BATCH = 500
+_BATCH = 100
 
 
 class Analyser:
@@ -44,7 +45,7 @@ class Analyser:
         words = letters_of(forms)
         distinct = list(dict.fromkeys(words))
         best: dict[str, list[tuple[Cell, float]]] = {}
-        for start in range(0, len(distinct), _BATCH):
+        for start in progress(range(0, len(distinct), _BATCH), "batch"):
             batch = distinct[start : start + _BATCH]
             best.update(zip(batch, self._posteriors(model, batch, k), strict=True))
         spelling, names = model.spelling.following(forms), model.bundles()

@@ -9,6 +9,7 @@ import pandas as pd
 from wugsmith.data.korean import FEATURES
 from wugsmith.eval import comparison
 from wugsmith.eval.signature import signature
+from wugsmith.progress import progress
 from wugsmith.stochastic.korean.coding import analyse, answered
 from wugsmith.stochastic.korean.grammars import GRAMMARS
 from wugsmith.stochastic.korean.model import KoreanModel
@@ -67,7 +68,10 @@ def compare(
     seed: int = 0,
 ) -> pd.DataFrame:
     """Fit each grammar, and compare them on held-out responses."""
-    fits = {name: KoreanModel(name, speaker_effects, stem_effects).fit(train) for name in grammars}
+    fits = {
+        name: KoreanModel(name, speaker_effects, stem_effects).fit(train)
+        for name in progress(grammars, "grammar")
+    }
     return comparison.compare(fits, answered(test), seed=seed)
 
 

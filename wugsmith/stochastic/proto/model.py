@@ -18,6 +18,7 @@ from wugsmith.data.archive import Archive
 from wugsmith.data.cognates import Reflexes, Word, segmented, variants
 from wugsmith.errors import InputError, quote
 from wugsmith.fst.display import Machine
+from wugsmith.progress import progress
 from wugsmith.stochastic.choice import fit_choice
 from wugsmith.stochastic.proto.base import Ranking, Reconstructor
 from wugsmith.stochastic.proto.corpus import Candidates, Corpus
@@ -50,7 +51,7 @@ class SoundCorrespondences(Reconstructor):
         held_out = ([], []) if dev is None else self.examples(dev)
         self.corpus = Corpus(self.daughters, self.sets, self.protoforms)
         features, wanted, hits = [], [], []
-        for found, right in self._trials(*held_out):
+        for found, right in progress(self._trials(*held_out), "set"):
             distances = np.array([Levenshtein.distance(word, right) for word in found.protoforms])
             features.append(self._features(found).astype(np.float32))
             wanted.append(softmax(-_SHARPNESS * distances))
@@ -62,7 +63,9 @@ class SoundCorrespondences(Reconstructor):
         return self
 
     def rank(self, sets: Sequence[Reflexes], k: int) -> list[Ranking]:
-        return [list(self._distribution(reflexes).items())[:k] for reflexes in sets]
+        return [
+            list(self._distribution(reflexes).items())[:k] for reflexes in progress(sets, "set")
+        ]
 
     def score(self, sets: Sequence[Reflexes], protoforms: Sequence[Word]) -> np.ndarray:
         lists = {reflexes: self._distribution(reflexes) for reflexes in dict.fromkeys(sets)}

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from wugsmith.kernels import kernel, leaf
+from wugsmith.progress import progress
 from wugsmith.stochastic.inflection import sounds
 from wugsmith.stochastic.inflection.edit import state as atom
 from wugsmith.stochastic.inflection.edit.context import Context, Words, begin, context_for, observe
@@ -53,7 +54,7 @@ def grow(words: Words, derivations: Ragged, errors: np.ndarray, seed: int) -> Fo
     steps, values = _number(table, order, asked, actions[order], chances)
 
     trees, roots = [], [0]
-    for tree in range(_TREES):
+    for tree in progress(range(_TREES), "tree"):
         members = np.flatnonzero(rng.random(len(order)) * pooled < chances)
         view = _slot_first(steps, asked) if tree % 2 else steps
         nodes = grow_tree(view, members, int(rng.integers(1 << 60)))
@@ -74,7 +75,8 @@ def _number(
     chances: np.ndarray,
 ) -> tuple[Steps, np.ndarray]:
     """The steps with their values numbered, and the values that the numbers stand for."""
-    codes, values, counts = np.empty((len(asked), len(order)), np.int32), [], []
+    # Most nodes have few steps and ask about many atoms, so a step's atoms lie together.
+    codes, values, counts = np.empty((len(asked), len(order)), np.int32, "F"), [], []
     for column, number in enumerate(asked):
         codes[column], distinct = pd.factorize(table[number, order])
         values.append(distinct)

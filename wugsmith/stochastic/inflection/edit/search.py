@@ -182,6 +182,7 @@ def _search(
     if not forced:
         found.costs[:] = np.inf
     now, alive, best, total = 0, 1, np.inf, 0.0
+    cutoff = np.inf  # Costs only grow, so once the list is full, none past its last can enter it.
     while alive:
         then, chosen = 1 - now, 0
         for parent in range(alive):
@@ -210,7 +211,7 @@ def _search(
                 if letter == EDGE:
                     best, total = min(best, cost), total + np.exp(-cost)
                     if not forced:
-                        _keep(found, beam.width, outputs[now, parent], written, cost)
+                        cutoff = _keep(found, beam.width, outputs[now, parent], written, cost)
                 elif chosen < beam.width or cost < costs[then, chosen - 1]:
                     rank = chosen
                     while rank and costs[then, rank - 1] > cost:
@@ -219,7 +220,7 @@ def _search(
                         rank -= 1
                     costs[then, rank], moves[rank, 0], moves[rank, 1] = cost, parent, action
                     chosen = min(chosen + 1, beam.width)
-        bound = min(best, costs[then, 0]) + beam.margin
+        bound = min(min(best, costs[then, 0]) + beam.margin, cutoff)
         alive = 0
         while alive < chosen and costs[then, alive] <= bound:
             parent, action, state = moves[alive, 0], moves[alive, 1], states[then, alive]
@@ -237,7 +238,8 @@ def _search(
 
 
 @inline
-def _keep(found: Forms, size: int, letters: np.ndarray, length: int, cost: float) -> None:
+def _keep(found: Forms, size: int, letters: np.ndarray, length: int, cost: float) -> float:
+    """Put a form in the place of the worst, if it is better, and give the worst cost left."""
     worst = 0
     for place in range(size):
         if found.costs[place] > found.costs[worst]:
@@ -246,3 +248,7 @@ def _keep(found: Forms, size: int, letters: np.ndarray, length: int, cost: float
         found.costs[worst], found.lengths[worst] = cost, length
         for n in range(length):
             found.letters[worst, n] = letters[n]
+    highest = 0.0
+    for place in range(size):
+        highest = max(highest, found.costs[place])
+    return highest

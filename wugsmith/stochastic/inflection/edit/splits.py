@@ -93,7 +93,11 @@ def _best_split(
         for asked in range(len(steps.codes)):
             if (chance(salt, asked) < steps.shares[asked]) == attempt:
                 continue
-            codes, start, values = steps.codes[asked], 0, 0
+            codes, start, values, alike = steps.codes[asked], 0, 0, 1
+            while alike < count and codes[chosen[alike]] == codes[chosen[0]]:
+                alike += 1
+            if alike == count:
+                continue
             for group in range(groups):
                 here = 0
                 for n in range(start, ends[group]):

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wugsmith.kernels import inline, leaf
+from wugsmith.progress import progress
 from wugsmith.stochastic.inflection.edit import maxent
 from wugsmith.stochastic.inflection.edit import state as atom
 from wugsmith.stochastic.inflection.edit import weights as store
@@ -38,6 +39,7 @@ class Schedule(NamedTuple):
 
 
 SCHEDULE = Schedule()
+_STRETCH = 10_000  # Turns between returns to Python, where progress shows.
 _FLOOR = np.float32(0.1)  # AdaGrad's first sum of squares.
 
 
@@ -63,9 +65,11 @@ def train(
     steps, most = int(np.diff(derivations.starts).max()), len(features.keys)
     room = (steps * most, (8 * steps + 4 * words.actions) * most)
     weights, done = store.empty(), 0
-    while done < len(order):
-        weights = store.grown(weights, *room)
-        done = _learn(lesson, SCHEDULE, weights, done, room, state, context, features)
+    with progress(total=len(order), unit="row") as bar:
+        while done < len(order):
+            weights, start = store.grown(weights, *room), done
+            done = _learn(lesson, SCHEDULE, weights, start, room, state, context, features)
+            bar.update(done - start)
     entries = weights.entries[: weights.used[store.ENTRIES]]
     entries[:, WEIGHT] = (entries[:, WEIGHT] - entries[:, LAG]) * (1 - SCHEDULE.dropout)
     arrays = store.to_arrays(weights, SCHEDULE.smallest)
@@ -86,10 +90,10 @@ def _learn(
     context: Context,
     features: Features,
 ) -> int:
-    """Learn from `order[start:]` until the weights need more room, and say how far that was."""
+    """Learn from `order[start:]` for as long as the weights have room, and say how far."""
     words, derivations, order, errors, seed = lesson
     for turn in range(start, len(order)):
-        if not store.has_room(weights, *room):
+        if turn == start + _STRETCH or not store.has_room(weights, *room):
             return turn
         word, salt, siblings = order[turn], mix(seed, turn), 0
         begin(words, word, context)

@@ -16,6 +16,7 @@ import numpy as np
 
 from wugsmith.data.spelling import is_word
 from wugsmith.kernels import THREADS
+from wugsmith.progress import progress
 from wugsmith.stochastic.inflection.base import Cell
 from wugsmith.stochastic.inflection.edit import tagger
 from wugsmith.stochastic.inflection.edit.encoding import Encoding
@@ -90,7 +91,8 @@ class Transducer:
 
         batches = np.array_split(np.arange(len(cells)), math.ceil(len(cells) / _BATCH))
         with ThreadPoolExecutor(THREADS) as pool:
-            return [forms for batch in pool.map(work, batches) for forms in batch]
+            done = progress(pool.map(work, batches), "batch", total=len(batches))
+            return [forms for batch in done for forms in batch]
 
     def sharpened(self, factor: float) -> "Transducer":
         """The same ranking of each shortlist, with its probabilities further apart."""

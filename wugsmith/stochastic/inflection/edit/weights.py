@@ -95,11 +95,11 @@ def grown(weights: Weights, features: int, entries: int) -> Weights:
     """The same weights, with room for this many more."""
     slots, pool, used = weights
     if 2 * (used[FEATURES] + features) > len(slots):
-        taken = slots[slots[:, KEY] != 0]
         slots = empty(int(used[FEATURES] + features) * 3 // 2, 0).slots
-        _insert(slots, taken)
+        _insert(slots, weights.slots)
     if used[ENTRIES] + entries > len(pool):
-        pool = np.zeros((2 * (used[ENTRIES] + entries), 4), np.float32)
+        # Pages that are never touched cost nothing, and each copy does.
+        pool = np.zeros((4 * (used[ENTRIES] + entries), 4), np.float32)
         pool[: used[ENTRIES]] = weights.entries[: used[ENTRIES]]
     return Weights(slots, pool, used)
 
@@ -107,8 +107,10 @@ def grown(weights: Weights, features: int, entries: int) -> Weights:
 @kernel
 def _insert(slots: np.ndarray, taken: np.ndarray) -> None:
     for index in range(len(taken)):
-        slot = find(slots, taken[index, KEY])
-        slots[slot, KEY], slots[slot, PLACE] = taken[index, KEY], taken[index, PLACE]
+        key = taken[index, KEY]
+        if key != 0:
+            slot = find(slots, key)
+            slots[slot, KEY], slots[slot, PLACE] = key, taken[index, PLACE]
 
 
 def to_arrays(weights: Weights, smallest: float = 0.0) -> dict[str, np.ndarray]:
