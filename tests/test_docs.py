@@ -57,7 +57,8 @@ def test_example(script, enter_folder, capsys):
 def test_links(page):
     for link in re.findall(r"\]\((?!http)([^)]+)", page.read_text(encoding="utf-8")):
         name, _, anchor = link.partition("#")
-        assert (target := page.parent / (name or page.name)).exists(), link
+        target = page.parent / (name or page.name)
+        assert target.exists(), link
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
             assert anchor in [heading.lower().replace(" ", "-") for heading in headings], link

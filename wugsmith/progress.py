@@ -1,5 +1,6 @@
 """Progress bars, for work that takes more than a moment. They show only in a terminal."""
 
+import os
 from collections.abc import Iterable
 from typing import Any
 
@@ -7,4 +8,5 @@ from tqdm import tqdm
 
 
 def progress(items: Iterable[Any] | None = None, unit: str = "step", **options: Any) -> tqdm:
-    return tqdm(items, unit=unit, disable=None, leave=False, delay=2, **options)
+    disable = True if os.environ.get("TQDM_DISABLE") else None
+    return tqdm(items, unit=unit, disable=disable, leave=False, delay=2, **options)

@@ -95,6 +95,10 @@ def test_bad_questions(write, content):
         ws.data.read_analogies(write(content), 3)
 
 
+def test_a_question_is_no_header(write):
+    assert len(ws.data.read_analogies(write("x\ty\tz\na\tb\tc\np\tq\tr"), 3)) == 3
+
+
 def test_published_counts(real_data):
     sizes = [len(ws.data.load_analogies("sigmorphon2016", own)) for own in ("german", "georgian")]
     assert sizes == [994_740, 3_553_763]

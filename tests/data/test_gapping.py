@@ -45,6 +45,18 @@ def test_plain_text_keeps_commas_quotes_and_decomposed_letters(write):
     assert table.text.to_dict() == dict(zip([1, 3, 5], lines, strict=True))
 
 
+@pytest.mark.parametrize("header", ["", "text\n", "Sentence\n\n"])
+@pytest.mark.parametrize("lines", [["Text, please.", "Tea, too."], ["It was 1,0", "Then 2,1"]])
+def test_commas_cut_no_sentence(write, header, lines):
+    assert read(write(header + "\n".join(lines)), labelled=False) == [[line] for line in lines]
+
+
+def test_markup_alone_and_a_sentence_in_quotes(write):
+    (row,) = read(write("mark_up\ncV[Go cV] cR1[up cR1], V[] R1[on R1]\n"))
+    assert row == ["Go up, on", "1", "0:2", "3:5", "", "7:7", "7:9", ""]
+    assert read(write('text\tclass\n"Up, on"\t0.0\n'))[0][:2] == ['"Up, on"', "0"]
+
+
 def test_answers_are_not_read_for_prediction(write):
     path = write(HEADER + "Some words\t\t\t\t\t\t\t\nMore\t7\t9:99\n")
     assert read(path, labelled=False) == [["Some words"], ["More"]]
@@ -59,6 +71,8 @@ def test_answers_are_not_read_for_prediction(write):
         (CLEAN.replace("\t0\t", "\tno\t"), "line 3: the class must be 0 or 1"),
         (HEADER + "a" * 3001 + "\t0\n", "line 2: the sentence has 3,001 characters"),
         ("class\tmark_up\n1\tAnn cV[likes tea\n", r"line 2: the bracket cV\[ has no partner"),
+        (CLEAN.replace("cR1", "cR_1"), "line 1: the header lacks cR1"),
+        ("class,text\n0,Tea, too\n0,Yes\n0,No\n", "line 2: there are 3 cells"),
         ("Only a sentence.\n", "line 1: expected a header"),
     ],
 )

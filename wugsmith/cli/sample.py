@@ -96,7 +96,7 @@ def diversity(
 def describe(
     texts: Annotated[list[Path], typer.Argument(metavar="TEXT...", help="Named by language.")],
     by: Annotated[
-        list[str] | None, typer.Option(help="A column such as genre; TEXT is then a table.")
+        list[str] | None, typer.Option(help="A column of a table of texts, such as genre.")
     ] = None,
     size: Annotated[int | None, typer.Option(help="Words in each sample.")] = None,
     seed: Seed = 0,
@@ -110,7 +110,10 @@ def describe(
     from wugsmith.eval import sampling
 
     columns = [column.casefold() for column in by or []]
-    table = pd.concat(read_texts(path, columns, encoding) for path in texts)
+    table = pd.concat([read_texts(path, columns, encoding) for path in texts], ignore_index=True)
+    if "path" in table:  # Files of one name in several folders are different texts.
+        alike = table.language.duplicated(keep=False) & table.path.notna()
+        table["language"] = table.language.where(~alike, table.path)
     print_table(sampling.describe(table, columns, size, seed), as_json)
 
 

@@ -62,6 +62,8 @@ def as_sentences(
     if missing := [name for name in COLUMNS[: 1 + labelled] if name not in rows]:
         raise InputError(f"the table has no column named {missing[0]!r}")
     table = rows.reindex(columns=COLUMNS if labelled else ["text"]).astype(object).fillna("")
+    if labelled:
+        table["class"] = table["class"].replace({"0.0": "0", "1.0": "1"})
     for label, row in zip(table.index, table.to_dict("records"), strict=True):
         try:
             _check_text(row["text"])

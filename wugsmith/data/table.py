@@ -49,6 +49,17 @@ class Table:
                 return position
         return None
 
+    def is_title(self, header: int) -> bool:
+        """Whether the rows above a header are too narrow to be data."""
+        return all(len(row) < len(self.rows[header]) for row in self.rows[:header])
+
+    def check_widths(self, header: int) -> None:
+        """No row may have a cell that the header does not name."""
+        width = len(self.rows[header])
+        for row, line in zip(self.rows[header:], self.lines[header:], strict=True):
+            if len(row) > width:
+                raise self.error(line, f"there are {len(row)} cells, and {width} headings")
+
     def records(self, names: Mapping[str, str], required: Collection[str]) -> pd.DataFrame:
         """The named columns of the rows below the header, indexed by line number."""
         header = self.find_header(names, required)
@@ -119,9 +130,7 @@ def read_frame(path: StrPath, encoding: str = "utf-8") -> pd.DataFrame:
     widths = [len(row) for row in table.rows]
     header = next(n for n, width in enumerate(widths) if width > 1 or max(widths) == 1)
     names = table.rows[header]
-    for width, line in zip(widths[header:], table.lines[header:], strict=True):
-        if width > len(names):
-            raise table.error(line, f"there are {width} cells, and {len(names)} headings")
+    table.check_widths(header)
     if twice := [name for name, count in Counter(names).items() if count > 1 and name]:
         raise table.error(table.lines[header], f"two columns are headed {quote(twice[0])}")
     return table.columns({name: place for place, name in enumerate(names) if name}, header + 1)
@@ -185,7 +194,11 @@ def _is_quoted(lines: list[str]) -> bool:
     return (
         all(map(_NUMBER_CELL.fullmatch, bare))
         or any('"' in cell[1:-1] for cell in quoted)
-        or (all("," in cell for cell in quoted) and not any("," in cell for cell in bare))
+        or (
+            len(quoted) > 2
+            and all("," in cell for cell in quoted)
+            and not any("," in cell for cell in bare)
+        )
     )
 
 

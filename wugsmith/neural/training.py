@@ -60,6 +60,8 @@ def check_settings(settings: Any) -> None:
             continue
         if name in ("steps", "epochs", "batch_size", "learning_rate") and not value > 0:
             raise InputError(f"{name} must be more than 0, not {value}")
+        if name in ("width", "layers", "steps", "epochs", "batch_size") and value % 1:
+            raise InputError(f"{name} must be a whole number, not {value}")
         if name.endswith("dropout") and not 0 <= value < 1:
             raise InputError(f"{name} must be at least 0 and less than 1")
 

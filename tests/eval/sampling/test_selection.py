@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import wugsmith as ws
+from wugsmith.data.typology.files import read_languages
 from wugsmith.eval import sampling
 
 
@@ -56,7 +57,7 @@ def test_names(toy_world):
 
 def test_diversity_of_a_user_s_table(toy_world, write):
     table = (
-        "My survey\nLanguage;order;tone;length\nqaa;SOV;yes;0,5\nqba;SVO;yes;1,0\nqla;VSO;?;1,5\n"
+        "My survey\nLanguage;order;tone;length\nqaa;SOV;yes;0,5\nqba;SVO;Yes;1,0\nqla;VSO;?;1,5\n"
     )
     found = sampling.diversity(["qaa", "qba"], write(table))
     assert found["mpd"] == pytest.approx((1.25 / 3) ** 0.5)
@@ -84,6 +85,10 @@ def test_cldf_under_other_column_names(toy_world, write, run):
     write("lect,f,v\n1,a,x\n1,b,x\n2,a,x\n2,b,y\nown,a,y\nown,b,y\n", "data.csv")
     found = json.loads(run("sample", "select", "-k", 2, "--source", folder, "--json").out)
     assert (found["languages"], found["mpd"]) == (["lang1000", "own"], 1)
+
+
+def test_a_code_is_no_header(write):
+    assert read_languages(write("fin\niso\neng")).language.tolist() == ["fin", "iso", "eng"]
 
 
 def test_means_count_each_family_once(toy_world):

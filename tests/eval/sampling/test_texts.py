@@ -39,6 +39,12 @@ def test_scripts_without_spaces():
     assert table.word_length.isna().tolist() == [True, False, True]
 
 
+def test_files_of_one_name_stay_apart(run, write, tmp_path):
+    (tmp_path / "law").mkdir()
+    rows = run("sample", "describe", write("aa bb", "x.txt"), write("c d e", "law/x.txt")).rows
+    assert [row[1] for row in rows[1:]] == ["2", "3"]
+
+
 def test_by_genre(run, write):
     write("aa bb", "one.txt")
     table = pd.DataFrame({"Language": "eng", "Genre": ["news", "law"], "file": "one.txt"})

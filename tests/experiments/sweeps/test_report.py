@@ -51,4 +51,4 @@ def test_a_user_s_own_table_without_a_network(write, tmp_path, run, monkeypatch,
     finished = run("report", write("\n".join(rows)), "-o", page := tmp_path / "page.html")
     assert finished.status == 0
     text = page.read_text(encoding="utf-8")
-    assert all(part in text for part in ("lead of b", "-1.000 [", "the download failed"))
+    assert all(part in text for part in ("b minus it", "-1.000 [", "the download failed"))

@@ -60,6 +60,11 @@ def test_other_data_makes_other_runs(config, write):
         ("[20, 60, 200]", '[20, "x"]', "the setting size"),
         ("[20, 60, 200]", "[]", "no values"),
         ("[20, 60, 200]", f"{list(range(1, 400))}, k = {list(range(1, 400))}", "past the limit"),
+        (
+            '"inflect"\nmodels = ["affix"]\ngrid = { size',
+            '"korean"\nmodels = ["stratal"]\ngrid = { stem_effects',
+            "Expected `bool`",
+        ),
         ("test.tsv", "lost.tsv", "no such file"),
         ("test.tsv", "sweep.toml", "sweep.toml, line"),
         (', test = "test.tsv"', "", "has no test file"),

@@ -90,6 +90,17 @@ def test_a_model_knows_the_classes(informed, spanish):
     assert informed.candidates("happy", "unhappy", "kind").d[0] == "unkind"
 
 
+def test_probabilities_do_not_depend_on_k(informed):
+    for question in (("hablo", "hablar", "fruento"), ("hablar", "hablo", "frontar")):
+        first, longer = (informed.candidates(*question, k=k).probability[0] for k in (1, 10))
+        assert first == pytest.approx(longer, abs=0.02)
+
+
+def test_hangul_comes_in_syllables():
+    found = "".join(UNTRAINED.candidates("가다", "갔다", "자다").d)
+    assert all("가" <= letter <= "힣" for letter in found)
+
+
 def test_detection(informed, spanish):
     for solver in (informed, UNTRAINED):
         summary = ws.eval.analogy.detection(solver, spanish[1].sample(60)).summary()

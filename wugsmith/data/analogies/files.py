@@ -12,6 +12,8 @@ from wugsmith.data.split import split_by_pair
 from wugsmith.data.table import StrPath, read_table
 from wugsmith.errors import choose
 
+SHARES = 0.1, 0.2  # For development and test, of a language that comes as one file.
+
 
 def load_analogies(
     name: str,
@@ -36,8 +38,8 @@ def load_analogies(
 
 def analogy_rows(name: str, language: str, split: str) -> pd.DataFrame:
     """The rows behind a data set of analogies."""
-    if (name, language) == ("sigmorphon2016", "japanese"):  # It comes as one file.
-        parts = split_by_pair(catalogue.load("siganalogies", language, "all"), 0.1, 0.2)
+    if (name, language) == ("sigmorphon2016", "japanese"):
+        parts = split_by_pair(catalogue.load("siganalogies", language, "all"), *SHARES)
         return choose(dict(zip(("train", "dev", "test"), parts, strict=True)), split, "split")
     if name != "sigmorphon2019" or "--" in language:
         return catalogue.load(name, language, split)
@@ -57,7 +59,8 @@ def read_analogies(path: StrPath, words: int = 4, encoding: str = "utf-8") -> pd
     """The columns `a b c d`, or with `words=3` the questions `a b c`, indexed by line."""
     table, names = read_table(path, encoding), list("abcd"[:words])
     headings = {name: name for name in "abcd"}
-    if (header := table.find_header(headings, "abc")) is not None and len(table.rows) > header + 1:
+    header = table.find_header(headings, "abc")
+    if header is not None and table.is_title(header) and len(table.rows) > header + 1:
         rows = table.records(headings, names)[names]
     else:
         for row, line in zip(table.rows, table.lines, strict=True):

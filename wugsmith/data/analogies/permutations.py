@@ -7,6 +7,8 @@
 """
 
 from collections.abc import Sequence
+from functools import cache
+from operator import itemgetter
 from typing import Any, Literal
 
 import numpy as np
@@ -75,5 +77,9 @@ def _same(word: Any, other: Any) -> bool:
 def _arranged(words: Sequence[Any], orders: str) -> list[Quadruple]:
     if len(words) != 4:
         raise InputError(f"an analogy has four words, not {len(words)}")
-    named = dict(zip("ABCD", words, strict=True))
-    return [(named[a], named[b], named[c], named[d]) for a, b, c, d in map(list, orders.split())]
+    return [pick(words) for pick in _pickers(orders)]
+
+
+@cache
+def _pickers(orders: str) -> list[Any]:
+    return [itemgetter(*map("ABCD".index, order)) for order in orders.split()]

@@ -51,9 +51,10 @@ def glottocode(name: str) -> str:
         raise InputError(f"{quote(name)} may be {_listed(found)}; give its Glottocode")
     key = _key(str(name))[:100]
     keys = [*_own_names(), *_names(), *(_codes() if len(key) == 3 or key[-1:].isdigit() else ())]
-    near = process.extract(key, keys, scorer=OSA.normalized_similarity, limit=3)
+    near = process.extract(key, keys, scorer=OSA.normalized_similarity, limit=3, score_cutoff=0.3)
     found = [_matches(match[0])[0] for match in near]
-    raise InputError(f"{quote(name)} is not a language; the nearest are {_listed(found)}")
+    advice = f"; the nearest are {_listed(found)}" if found else ""
+    raise InputError(f"{quote(name)} is not a language{advice}")
 
 
 def known_glottocode(name: str) -> str | None:

@@ -22,22 +22,28 @@ def read_languages(path: StrPath, encoding: str = "utf-8") -> pd.DataFrame:
     """`language` from a list or a table, with any of `word_length`, `ttr` and `entropy`."""
     table = read_table(path, encoding)
     header = table.find_header(dict.fromkeys(_NAMES, "language"), ["language"])
-    if header is None:
+    if header is None or not table.is_title(header):  # `iso` is also the code of Isoko.
         return pd.DataFrame({"language": [cell for row in table.rows for cell in row if cell]})
     name = language_column(table.rows[header]).casefold()
     rows = table.records({name: "language"} | _MEASURES, ["language"])
     for measure in rows.columns.drop("language"):
         rows[measure] = [
-            float("nan") if cell in ("", "nan", "NA") else table.number(cell, line)
+            float("nan") if cell in ("", "nan", "NaN", "NA") else table.number(cell, line)
             for line, cell in rows[measure].items()
         ]
     return rows
 
 
 def read_texts(path: StrPath, by: list[str], encoding: str = "utf-8") -> pd.DataFrame:
-    """A plain text, named by its file. With `by`, a table with `language`, and `text` or `file`."""
-    if not by:
-        return pd.DataFrame({"language": [Path(path).stem], "text": [read_text(path, encoding)]})
+    """A plain text, named by its file; or a table with `language`, and `text` or `file`."""
+    if not by and Path(path).suffix.lower() not in (".csv", ".tsv", ".xlsx"):
+        return pd.DataFrame(
+            {
+                "language": [Path(path).stem],
+                "path": [str(path)],
+                "text": [read_text(path, encoding)],
+            }
+        )
     table = read_frame(path, encoding).rename(columns=str.casefold)
     if "file" in table and "text" not in table:
         table["text"] = [read_text(Path(path).parent / file, encoding) for file in table.file]

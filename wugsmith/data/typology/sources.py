@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import TypeAlias
 
+import numpy as np
 import pandas as pd
 
 from wugsmith.data import catalogue
@@ -15,7 +16,7 @@ from wugsmith.data.typology.features import Typology
 from wugsmith.data.typology.files import language_column
 from wugsmith.errors import InputError, quote
 
-_MISSING = ["", "?", "no_cov", "NA", "N/A", "nan", "NaN"]
+_MISSING = ["", "?", "no_cov", "NA", "N/A", "n/a", "nan", "NaN"]
 _NOT_FEATURES = {*COLUMNS, "id", "language", "glottocode", "latitude", "longitude", "iso639p3code"}
 # In Grambank these say which of two orders occurs, and 3 means both.
 _TWO_ORDERS = ("GB024", "GB025", "GB065", "GB130", "GB193", "GB203")
@@ -92,7 +93,8 @@ def _from_table(name: str, table: pd.DataFrame) -> Typology:
             f"{name}: {quote(names.to_numpy()[table.index.duplicated()][0])} has two rows"
         )
     features = [c for c in table if c != key and str(c).casefold() not in _NOT_FEATURES]
-    return _assembled(name, table.assign(name=names.to_numpy()), table[features])
+    own = names.where(~table.index.isin(directory().index), "").to_numpy()
+    return _assembled(name, table.assign(name=own), table[features])
 
 
 def _from_cldf(name: str, languages: pd.DataFrame | None, values: pd.DataFrame) -> Typology:
@@ -102,6 +104,12 @@ def _from_cldf(name: str, languages: pd.DataFrame | None, values: pd.DataFrame) 
         ids = values.Language_ID.unique()
         languages = pd.DataFrame(
             {"ID": ids, "Glottocode": [known_glottocode(i) or "" for i in ids]}
+        )
+    if "ID" not in languages:
+        raise InputError(f"{name}: its table of languages has no column ID")
+    if len(strays := values.Language_ID[~values.Language_ID.isin(languages.ID)]):
+        raise InputError(
+            f"{name}: {quote(strays.iloc[0])} has values, and is not among the languages"
         )
     cells = ["Language_ID", "Parameter_ID"]
     # Several values for one feature are one more category.
@@ -167,8 +175,12 @@ def _features(cells: pd.DataFrame) -> pd.DataFrame:
         if name in _TWO_ORDERS:
             for order in (1, 2):
                 features[f"{name}.{order}"] = column.map(numbers.isin([order, 3]).astype(str))
-        elif numbers.notna().all() and (numbers % 1).any():
+        elif (numbers % 1 > 0).any() and 2 * np.isfinite(numbers).sum() > len(numbers):
+            if len(odd := levels[~np.isfinite(numbers)]):
+                raise InputError(
+                    f"the feature {quote(name)} is a scale, but has {quote(odd.iloc[0])}"
+                )
             features[name] = column.map(numbers).astype(float)
         else:
-            features[name] = column
+            features[name] = column.map(levels.str.normalize("NFKC").str.casefold())
     return pd.DataFrame(features, cells.index).dropna(axis=1, how="all")

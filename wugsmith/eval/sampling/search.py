@@ -31,6 +31,8 @@ def furthest(
         gains[fixed + chosen] = -np.inf
         chosen.append(int(gains.argmax()))
 
+    if k == 1:
+        return chosen
     best, top, dropped = chosen, -np.inf, [0][:0]
     tabu = min(_TABU, len(distances) - len(fixed) - k)
     for _ in range(min(_WORK // (k + len(fixed)), 20 * len(distances))):
@@ -41,7 +43,7 @@ def furthest(
             best, top = list(chosen), value
         if not tabu:
             break
-        worst = int(own[len(fixed) : -1].argmin()) if k > 1 else 0
+        worst = int(own[len(fixed) : -1].argmin())
         dropped.append(chosen.pop(worst if rng.random() < 0.5 else 0))
         gains = merits(fixed + chosen)
         gains[fixed + chosen + dropped[-int(rng.integers(1, tabu + 1)) :]] = -np.inf

@@ -37,6 +37,8 @@ def describe(
     keys = list(dict.fromkeys(["language", *([by] if isinstance(by, str) else by)]))
     if lacking := [column for column in (*keys, "text") if column not in texts]:
         raise InputError(f"the table has no column named {lacking[0]!r}")
+    if "text" in keys or not all(isinstance(text, str) for text in texts.text):
+        raise InputError("the column 'text' must hold a text in each row, and cannot be grouped by")
     table = texts.groupby(keys, sort=False, dropna=False).text.agg("\n".join).reset_index()
     words = [
         _WORD.findall(normalize("NFC", text).replace("\xad", "")) for text in table.pop("text")

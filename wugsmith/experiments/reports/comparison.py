@@ -82,7 +82,7 @@ class Comparison:
             (where, other, _with_interval(*vars(test.difference).values()), f"{test.p_value:.2g}")
             for where, other, test in rows
         ]
-        columns = ["language", "against", f"lead of {best}", "p"]
+        columns = ["language", "against", f"{best} minus it", "p"]
         return pd.DataFrame(cells, columns=columns).set_index("language")
 
     def matrices(self) -> dict[str, pd.DataFrame]:

@@ -21,7 +21,19 @@ from wugsmith.experiments.sweeps.results import Results, read_results
 from wugsmith.experiments.sweeps.tasks import TASKS
 from wugsmith.version import __version__
 
-_LOSSES = ("nll", "error", "distance", "levenshtein", "rmse", "aic", "bic")
+_LOSSES = (
+    "nll",
+    "error",
+    "distance",
+    "levenshtein",
+    "rmse",
+    "aic",
+    "bic",
+    "loss",
+    "perplexity",
+    "missing",
+    "impossible",
+)
 
 
 def report(results: pd.DataFrame | StrPath, output: StrPath, metric: str | None = None) -> None:
@@ -38,7 +50,12 @@ def report(results: pd.DataFrame | StrPath, output: StrPath, metric: str | None 
         families, sample = _languages(done.language.unique().tolist())
     comparisons = list(_comparisons(done, metric, families, Path(table.attrs.get("folder", "."))))
     if Path(output).suffix.lower() == ".tex":
-        text = "\n".join(latex(own.table(), own.title) for own in comparisons)
+        if not comparisons:
+            raise InputError("no run is done, so there are no tables")
+        tables = [(own.table(), own.title) for own in comparisons if len(own.scores)]
+        for own in comparisons:
+            tables += [(matrix, f"{own.title}: {name}") for name, matrix in own.matrices().items()]
+        text = "\n".join(latex(*captioned) for captioned in tables)
     else:
         pages = jinja2.Environment(
             loader=jinja2.PackageLoader(__package__, "."), autoescape=True, trim_blocks=True

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass
+from operator import itemgetter
 from pathlib import Path
 
 import pandas as pd
@@ -14,6 +15,7 @@ from wugsmith.experiments.sweeps.runs import FORMAT, LABELS, Record
 
 COLUMNS = [*LABELS, "metric", "value", "signature", "status", "error", "run"]
 TABLE = "results.tsv"
+_FIELDS = {"done": ["seconds", "metrics", "signature", "items", "examples"], "failed": ["error"]}
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,8 @@ class Results:
         try:
             record = json.loads(path.read_bytes())
             is_newer = record["format"] > FORMAT
+            if not is_newer:
+                itemgetter(*LABELS, "run", *_FIELDS[record["status"]])(record)
         except (ValueError, LookupError, TypeError):
             raise InputError(f"{path}: this is damaged; remove it to do its run again") from None
         if is_newer:

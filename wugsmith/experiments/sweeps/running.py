@@ -17,6 +17,7 @@ from wugsmith.experiments.sweeps.runs import Record, Run, execute
 from wugsmith.progress import progress
 
 _THREADS = ("WUGSMITH_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "PJRT_NPROC")
+_WORKER = dict.fromkeys([*_THREADS, "TQDM_DISABLE"], "1")
 
 
 def sweep(
@@ -56,7 +57,7 @@ def _locally(runs: Sequence[Run], workers: int | None) -> Iterator[Record]:
 
     def start() -> loky.ProcessPoolExecutor:
         # The timeout ends a worker whose sweep was killed.
-        pools.append(loky.ProcessPoolExecutor(1, timeout=10, env=dict.fromkeys(_THREADS, "1")))
+        pools.append(loky.ProcessPoolExecutor(1, timeout=10, env=_WORKER))
         return pools[-1]
 
     def work(run: Run) -> Record:
@@ -72,13 +73,14 @@ def _locally(runs: Sequence[Run], workers: int | None) -> Iterator[Record]:
     for _ in range(count):
         idle.put(start())
     threads = ThreadPoolExecutor(count)
+    futures = [threads.submit(work, run) for run in runs]
     try:
-        for future in as_completed([threads.submit(work, run) for run in runs]):
+        for future in as_completed(futures):
             yield future.result()
     finally:
         threads.shutdown(wait=False, cancel_futures=True)
         for pool in pools:
-            pool.shutdown(kill_workers=True)
+            pool.shutdown(kill_workers=not all(future.done() for future in futures))
 
 
 def _on_cluster(runs: Sequence[Run], scheduler: str) -> Iterator[Record]:

@@ -76,14 +76,16 @@ class Run:
 
     def prepared(self) -> tuple[Any, dict[str, Any]]:
         """A function that makes the model, and the task's own settings."""
-        task, theirs, own = TASKS[self.task], dict(self.settings), {}
-        for name, parameter in inspect.signature(task.run).parameters.items():
-            if parameter.kind is parameter.KEYWORD_ONLY and name in theirs:
-                try:
-                    own[name] = msgspec.convert(theirs.pop(name), parameter.annotation)
-                except msgspec.ValidationError as error:
-                    raise InputError(f"the setting {name}: {error}") from None
-        return partial(task.make, self.model, seed=self.seed, **theirs), own
+        task, settings = TASKS[self.task], dict(self.settings)
+        own, theirs = (inspect.signature(of).parameters for of in (task.run, task.make))
+        for name in settings.keys() & {*own, *theirs}:
+            try:
+                settings[name] = msgspec.convert(settings[name], {**theirs, **own}[name].annotation)
+            except msgspec.ValidationError as error:
+                raise InputError(f"the setting {name}: {error}") from None
+        keywords = [name for name, of in own.items() if of.kind is of.KEYWORD_ONLY]
+        taken = {name: settings.pop(name) for name in keywords if name in settings}
+        return partial(task.make, self.model, seed=self.seed, **settings), taken
 
     def record(self, **fields: Any) -> Record:
         return {"format": FORMAT, "run": self.id, **self.labels, **fields}
@@ -94,13 +96,16 @@ class Run:
 
 
 def execute(run: Run) -> Record:
-    began = time.perf_counter()
     try:
-        make, own = run.prepared()
-        data = {role: file.read() for role, file in run.files.items()}
-        outcome = TASKS[run.task].run(data, make, run.seed, **own)
+        return _result(run)
     except Exception as error:
         return run.failure(error)
+
+
+def _result(run: Run) -> Record:
+    began, (make, own) = time.perf_counter(), run.prepared()
+    data = {role: file.read() for role, file in run.files.items()}
+    outcome = TASKS[run.task].run(data, make, run.seed, **own)
     errors = outcome.errors.sample(min(_EXAMPLES, len(outcome.errors)), random_state=0)
     return run.record(
         status="done",

@@ -12,6 +12,9 @@ from msgspec import Meta
 
 import wugsmith as ws
 from wugsmith import limits
+from wugsmith.data.analogies.files import SHARES
+from wugsmith.data.gapping_markup import bracketed
+from wugsmith.data.spans import spans_of
 from wugsmith.errors import InputError, choose
 from wugsmith.eval.signature import signature
 from wugsmith.experiments import registry
@@ -80,7 +83,12 @@ def gapping(data: Data, make: Any, seed: int, *, size: Count | None = None) -> O
     found = make().fit(train, data.get("dev")).predict(data["test"])
     scores = ws.eval.gapping.score(data["test"], found)
     counted = scores.counted()
-    marked = (ws.data.to_brackets(t.loc[counted.index]).mark_up for t in (data["test"], found))
+    marked = (
+        table.loc[counted.index].apply(
+            lambda row: bracketed(row["text"], spans_of(row)), axis=1, result_type="reduce"
+        )
+        for table in (data["test"], found)
+    )
     outcome = _outcome(scores.summary(), counted.index, counted.full, counted.text, *marked)
     return Outcome(outcome.summary, errors=outcome.errors)  # Systems count different sentences.
 
@@ -120,11 +128,15 @@ def analogy(
     seed: int,
     *,
     analogies: Count = 5_000,
-    measures: tuple[Measure, ...] = ("generation", "retrieval", "detection"),
+    measures: Annotated[tuple[Measure, ...], Meta(min_length=1)] = (
+        "generation",
+        "retrieval",
+        "detection",
+    ),
 ) -> Outcome:
     train, test = data["train"], data.get("test")
     if test is None:
-        train, _, test = ws.data.split_by_pair(train, 0.1, 0.2)
+        train, _, test = ws.data.split_by_pair(train, *SHARES)
     solver, sample = ws.AnalogySolver(make() and make().fit(train)), ws.data.Analogies(test)
     words = [*train.lemma, *train.form, *sample.vocabulary]
     summary: dict[str, Any] = {}
@@ -159,10 +171,10 @@ def _child(name: str, seed: int, **fixed: float) -> Any:
     return ws.NoisyRetrieval(name, **fixed)
 
 
-def _resolver(name: str, seed: int, **settings: Any) -> Any:
+def _resolver(name: str, seed: int, invent: bool = True, **settings: Any) -> Any:
     choose(dict.fromkeys(["pretrained", "scratch"]), name, "model")
     encoder = {"encoder": name} if name == "scratch" else {}
-    return ws.GappingResolver(**encoder, seed=seed, **settings)
+    return ws.GappingResolver(**encoder, seed=seed, invent=invent, **settings)
 
 
 def _architecture(name: str, seed: int) -> str:

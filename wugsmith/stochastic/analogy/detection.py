@@ -20,14 +20,15 @@ from wugsmith.stochastic.inflection.grams import gram_matrix, gram_numbers
 Quadruple = tuple[str, str, str, str]
 
 _GUESSES = 2  # Of each pair's relation, and of both pairs' together.
-_CERTAIN = 40.0
+_CERTAIN, _PLAIN = 40.0, 6.0  # Logits. Where the letters make it plain, the model is not asked.
 _SURE = 12.0  # Nats. Stronger evidence counts as this.
 
 
 def logits(quadruples: Sequence[Quadruple], relations: Relations | None) -> np.ndarray:
     found = letter_cues(quadruples) @ _weights()["letters"]
-    if relations:
-        found = model_cues(quadruples, relations, found) @ _weights()["model"]
+    if relations and len(open_ := np.flatnonzero(np.abs(found) < _PLAIN)):
+        cues = model_cues([quadruples[n] for n in open_], relations, found[open_])
+        found[open_] = cues @ _weights()["model"]
     return np.where(list(map(is_trivial, quadruples)), _CERTAIN, found)
 
 

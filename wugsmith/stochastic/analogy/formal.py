@@ -1,6 +1,7 @@
 """Solving with no training."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -9,7 +10,7 @@ import numpy as np
 import pynini
 
 from wugsmith import limits
-from wugsmith.data.spelling import is_word
+from wugsmith.data.spelling import compose, is_word
 from wugsmith.errors import InputError, quote
 from wugsmith.fst.arrays import Arcs
 from wugsmith.fst.lattice import best_strings
@@ -18,12 +19,12 @@ from wugsmith.stochastic.analogy.lattice import KINDS, Costs, build
 from wugsmith.stochastic.analogy.search import solve_all
 from wugsmith.stochastic.analogy.vocabulary import Vocabulary
 from wugsmith.stochastic.inflection.ragged import code_points, strings
-from wugsmith.stochastic.inflection.sounds import is_accent
 
 Question = tuple[str, str, str]  # Here and in `Solutions`, words are decomposed.
 Solutions = dict[str, float]  # With their probabilities.
 
 _BATCH = 200
+_STRAY = re.compile("^[\u0300-\u036f]|[\u1100-\u11ff]")
 
 
 def is_solvable(question: Question) -> bool:
@@ -32,6 +33,12 @@ def is_solvable(question: Question) -> bool:
     if set(b + c).issuperset(a):
         return True
     return 2 * (Counter(a) - Counter(b + c)).total() <= len(a)
+
+
+def _is_spelt(word: str, question: Question) -> bool:
+    """An accent needs a letter, and a jamo a syllable, unless the question has such a stray."""
+    strays = (_STRAY.search(compose(own)) for own in (word, *question))
+    return is_word(word) and (not next(strays) or any(strays))
 
 
 def check_question(question: Question) -> None:
@@ -71,9 +78,7 @@ class FormalSolver:
                 for n, word, p in zip(
                     owners.tolist(), strings(letters), probabilities.tolist(), strict=True
                 ):
-                    # An accent needs a letter to sit on, unless B or C begins with it too.
-                    is_afloat = is_accent(word[0]) and all(w[0] != word[0] for w in questions[n])
-                    if is_word(word) and not is_afloat:
+                    if _is_spelt(word, questions[n]):
                         found[n][word] = min(p, 1)
         return found
 

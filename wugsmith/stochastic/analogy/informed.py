@@ -19,6 +19,7 @@ from wugsmith.stochastic.inflection.base import Cell, Inflector
 from wugsmith.stochastic.inflection.lemmas import Lemmatiser
 
 _GUESSES, _MARGIN = 5, 25.0  # The most readings that the model weighs, and the worst, in nats.
+_LEMMAS = 10  # They share all the probability of a backward reading, whatever k is.
 _UNLIKELY = 0.01  # Readings with a lower posterior are not followed.
 
 Start = tuple[str, Relation]  # The third word, and what is to be done with it.
@@ -37,7 +38,12 @@ class InformedSolver:
     ) -> list[Solutions]:
         readings = self._readings(questions)
         starts = list(dict.fromkeys(start for own in readings for start in own))
-        answers = self._answers(starts, k + 7 if vocabulary else k)
+        answers = self._answers(starts, k)
+        if vocabulary:  # Longer lists take far longer, so only the starts that need them get them.
+            short = [
+                s for s, own in answers.items() if len(vocabulary.members.intersection(own)) < k
+            ]
+            answers |= self._answers([start for start in short if not start[1].backwards], k + 7)
         found: list[Solutions] = [{} for _ in questions]
         for own, solutions in zip(readings, found, strict=True):
             for start, weight in own.items():
@@ -90,16 +96,20 @@ class InformedSolver:
                 answers[start] = {form: math.exp(log) for form, log in ranking}
         if backwards := [start for start in starts if start[1].backwards]:
             forms, bundles = zip(*((w, relation.bundle) for w, relation in backwards), strict=True)
-            guesses = self._lemmatiser.guess(forms, bundles, max(k, 4))
+            guesses = self._lemmatiser.guess(forms, bundles, _LEMMAS)
             answers |= self._checked(dict(zip(backwards, guesses, strict=True)))
         return answers
 
     def _checked(self, guesses: dict[Start, Solutions]) -> dict[Start, Solutions]:
         """Where lemmas compete, each is also weighed by how well it explains the form."""
-        open_ = {start: own for start, own in guesses.items() if max(own.values()) < 0.98}
+        open_ = {
+            start: {lemma: p for lemma, p in own.items() if p > 1e-3}
+            for start, own in guesses.items()
+            if max(own.values()) < 0.98
+        }
         asked = [((form, d), relation) for (form, relation), own in open_.items() for d in own]
         logs = iter(self.relations.likelihoods(asked).tolist())
         for start, own in open_.items():
-            blend = [(math.log(max(p, 1e-9)) + max(next(logs), -200)) / 2 for p in own.values()]
+            blend = [(math.log(p) + max(next(logs), -200)) / 2 for p in own.values()]
             guesses[start] = dict(zip(own, softmax(blend).tolist(), strict=True))
         return guesses

@@ -14,6 +14,7 @@ from wugsmith.stochastic.inflection.changes import Changes, Pair
 from wugsmith.stochastic.inflection.lemmas import LemmaPrior
 
 _STRAY = math.log(1e-3)  # The prior of a relation that is no cell of the model.
+_REMEMBERED = 300_000
 _EDIT = 3.5  # Nats for each letter that such a relation adds or removes.
 
 
@@ -27,6 +28,7 @@ class Relations:
 
     def __init__(self, model: Inflector) -> None:
         self.model = model
+        self._logs: dict[tuple[Cell, str], float] = {}
         self._changes = changes = Changes(model.rows)
         self.all = [Relation(bundle, way) for way in (False, True) for bundle in changes.bundles]
         shares = np.log(changes.sizes / len(model.rows) / 2).tolist()
@@ -48,9 +50,10 @@ class Relations:
         rows = [
             (Cell(pair[way], bundle), pair[not way]) for pair, (bundle, way) in asked
         ]  # fmt: skip
-        distinct = list(dict.fromkeys(rows))
-        scores = self.model.score(*zip(*distinct, strict=True)).tolist() if rows else []
-        logs = dict(zip(distinct, scores, strict=True))
+        # Data sets of analogies use each pair many times over.
+        logs = self._logs = self._logs if len(self._logs) < _REMEMBERED else {}
+        if new := [row for row in dict.fromkeys(rows) if row not in logs]:
+            logs.update(zip(new, self.model.score(*zip(*new, strict=True)).tolist(), strict=True))
         return np.array(
             [logs[row] + self.start(row[0].word, Relation(row[0].bundle, False)) for row in rows]
         )

@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.special import expit
 
 from wugsmith import limits
+from wugsmith.data.analogies.permutations import valid_forms
 from wugsmith.data.forms import Rows, as_table, check_cell
 from wugsmith.data.spelling import Spelling, compose
 from wugsmith.errors import InputError, in_row
@@ -84,6 +85,7 @@ class AnalogySolver:
     def check(self, quadruples: Rows) -> pd.DataFrame:
         """`a b c d`, and the `probability` that each is an analogy."""
         table, asked = _words(quadruples, "abcd")
+        asked = [min(valid_forms(quadruple)) for quadruple in asked]  # All eight have one answer.
         found: dict[tuple[str, ...], Any] = {}
         for batch in _batches(asked):
             found.update(
