@@ -67,3 +67,13 @@ def test_grammars(write):
     fit = ws.grammar.fit_tableaux(write(text))
     assert [fit.candidates(word).form[0] for word in WORDS] == WORDS
     assert fit.candidates("a[b]").probability[0] == pytest.approx(0.75, abs=1e-4)
+
+
+def test_tie_bars_and_unknown_features():
+    stems = ["pata", "kut͡ʃu", "mit͡ʃa", "sulu", "tani"]
+    model = ws.EditTransducer().fit([(stem, "N;DAT", stem + "t͡ʃi") for stem in stems])
+    forms = model.candidates("nat͡ʃu", "N;DAT").form
+    assert len(forms) == 10
+    assert not any("\u0361" in form.replace("t͡ʃ", "") for form in forms)
+    with pytest.warns(UserWarning, match="never had change nothing: 'dat'"):
+        model.candidates("nat͡ʃu", "N;dat")

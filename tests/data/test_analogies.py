@@ -83,7 +83,14 @@ def test_no_pair_is_on_two_sides():
 
 
 @pytest.mark.parametrize(
-    "content", ["nan\tnans\tdog", "\nA,B,C\r\nnan, nans ,dog", "nan\tnans\tdog\t?"]
+    "content",
+    [
+        "nan\tnans\tdog",
+        "\nA,B,C\r\nnan, nans ,dog",
+        "nan\tnans\tdog\t?",
+        "nan:nans :: dog:?",
+        "Word A,Word B,Word C\nnan,nans,dog",
+    ],
 )
 def test_questions(write, content):
     assert ws.data.read_analogies(write(content), 3).to_numpy().tolist() == [["nan", "nans", "dog"]]

@@ -137,7 +137,7 @@ def _names(given: list[str], encoding: str) -> list[str]:
 
     names: list[str] = []
     for own in given:
-        is_file = Path(own[:255]).is_file() or "/" in own
+        is_file = Path(own[:255]).is_file() or "/" in own or own.endswith((".csv", ".tsv", ".txt"))
         names += read_languages(own, encoding).language.tolist() if is_file else own.split(",")
     return names
 

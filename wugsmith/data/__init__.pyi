@@ -16,6 +16,7 @@ from .cognates import segment_ipa as segment_ipa
 from .gapping import read_gapping as read_gapping
 from .gapping_markup import fill_gaps as fill_gaps
 from .gapping_markup import to_brackets as to_brackets
+from .observations import read_observations as read_observations
 from .samples import sample as sample
 from .segments import segment as segment
 from .split import split_by_lemma as split_by_lemma

@@ -98,7 +98,7 @@ def checked(
 ) -> pd.DataFrame:
     """The wanted columns of a table, once every cell of them is seen to be valid."""
     if not isinstance(table, pd.DataFrame):
-        raise InputError("expected a DataFrame; read a file with the readers of data.children")
+        raise InputError("expected a DataFrame; read a file with data.read_lexicon or read_rates")
     if "form_ipa" in required and "lemma_ipa" in required:
         table = _with_ipa(table, error)
     if missing := [column for column in required if column not in table]:

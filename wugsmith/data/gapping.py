@@ -37,7 +37,7 @@ def read_gapping(path: StrPath, encoding: str = "utf-8", labelled: bool = True) 
     elif all(len(row) > 1 and row[1].strip() in ("0", "1") for row in table.rows):
         rows = table.columns({name: place for place, name in enumerate(COLUMNS)})
     elif labelled:
-        raise table.error(table.lines[0], f"expected a header with {' '.join(COLUMNS)}")
+        raise table.error(table.lines[0], f"expected a header with {' '.join(COLUMNS)}, or mark_up")
     else:
         rows = _plain(table)
     rows = rows.assign(**{name: rows[name].str.strip() for name in rows if name != "text"})

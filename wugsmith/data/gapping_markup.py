@@ -14,6 +14,7 @@ from wugsmith.errors import InputError, in_row
 
 _ELEMENT = "|".join(ELEMENTS)
 _MARK = re.compile(rf"(?P<gap>{_ELEMENT})\[\] ?|(?P<opens>{_ELEMENT})\[| (?P<closes>{_ELEMENT})\]")
+_MISCASED = re.compile(r" c?(v|r[12])\]", re.IGNORECASE)
 
 
 def from_brackets(marked: str) -> tuple[str, list[Span]]:
@@ -30,8 +31,10 @@ def from_brackets(marked: str) -> tuple[str, list[Span]]:
         else:
             opened[mark["opens"]] = at
     if opened:
-        raise InputError(f"the bracket {min(opened)}[ has no partner")
-    return _MARK.sub("", marked), sorted(spans)
+        raise InputError(f"the bracket {min(opened)}[ has no partner; write R1[words R1]")
+    if stray := _MISCASED.search(text := _MARK.sub("", marked)):
+        raise InputError(f"{stray[0].strip()} closes none of {', '.join(ELEMENTS)}")
+    return text, sorted(spans)
 
 
 def bracketed(text: str, spans: list[Span]) -> str:

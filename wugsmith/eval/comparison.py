@@ -1,5 +1,6 @@
 """Comparing fitted grammars by likelihood."""
 
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -8,6 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
+from wugsmith.data.observations import Observations, named
 from wugsmith.errors import InputError, quote
 from wugsmith.progress import progress
 
@@ -41,7 +43,7 @@ class LikelihoodRatio:
 
 def compare(
     fits: Mapping[str, Fitted],
-    held_out: pd.DataFrame | None = None,
+    held_out: Observations | None = None,
     *,
     by: str | None = None,
     seed: int = 0,
@@ -62,6 +64,7 @@ def compare(
     table["delta_bic"] = table["bic"] - table["bic"].min()
     if held_out is None:
         return table.sort_values("bic", kind="stable", ignore_index=True)
+    held_out = named(held_out)
     by = _grouping(held_out, by)
     losses = {name: _losses(fit, held_out, by) for name, fit in fits.items()}
     return _ranked(table, losses, seed)
@@ -69,7 +72,7 @@ def compare(
 
 def cross_validate(
     grammars: Mapping[str, Any],
-    observations: pd.DataFrame,
+    observations: Observations,
     *,
     by: str | None = None,
     folds: int = 5,
@@ -78,6 +81,7 @@ def cross_validate(
 ) -> pd.DataFrame:
     """As `compare`, with every speaker or item held out once. `options` go to each `fit`."""
     _check_named(grammars, "fit", "grammars")
+    observations = named(observations)
     by = _grouping(observations, by)
     groups, levels = pd.factorize(observations[by].astype(str), sort=True)
     if min(folds, len(levels)) < 2:
@@ -107,8 +111,10 @@ def likelihood_ratio_test(first: Fitted, second: Fitted) -> LikelihoodRatio:
 
 
 def _check_named(rivals: object, ability: str, what: str) -> None:
-    named = rivals.values() if isinstance(rivals, Mapping) else ()
-    if not named or not all(hasattr(rival, ability) for rival in named):
+    given = rivals.values() if isinstance(rivals, Mapping) else ()
+    if any(hasattr(rival, "submission") for rival in given):
+        raise InputError("this compares grammars; for inflection, use `evaluate(...).against`")
+    if not given or not all(hasattr(rival, ability) for rival in given):
         raise InputError(f"there are no {what} to compare; give a dictionary of {what} by name")
 
 
@@ -122,8 +128,6 @@ def _check_same_data(fits: Mapping[str, Fitted]) -> None:
 
 
 def _grouping(table: pd.DataFrame, by: str | None) -> str:
-    if not isinstance(table, pd.DataFrame):
-        raise InputError("give the observations as a DataFrame")
     options = [by] if by else ["speaker", "input", "word"]
     for column in options:
         if column in table and (by or (table[column] != "").any()):
@@ -141,7 +145,13 @@ def _losses(fit: Fitted, items: pd.DataFrame, by: str) -> pd.DataFrame:
     items, counts = items[counts > 0], counts[counts > 0]
     if not len(items):
         return pd.DataFrame(columns=["n", "marginal", "joint"], dtype=float)
-    rows = pd.DataFrame({"n": counts, "marginal": -counts * fit.log_probabilities(items)})
+    logs = fit.log_probabilities(items)
+    if "form" in items and len(lost := items[np.isinf(logs)]):
+        word, form = map(quote, lost[["input", "form"]].iloc[0])
+        warnings.warn(
+            f"a grammar's loss is infinite: it cannot make {form} of {word}", stacklevel=4
+        )
+    rows = pd.DataFrame({"n": counts, "marginal": -counts * logs})
     groups = rows.groupby(items[by].astype(str).to_numpy()).sum()
     return groups.assign(joint=-fit.joint_log_likelihood(items, by))
 

@@ -143,7 +143,7 @@ def test_bad_observations(observations, options, cause):
         CLUSTERS.fit(observations, **options)
 
 
-@pytest.mark.parametrize("heading", ["frequency", "Count"])
+@pytest.mark.parametrize("heading", ["frequency", "Tokens"])
 def test_counts_under_another_heading_are_not_ignored(heading):
     table = pd.DataFrame(COUNTS, columns=["input", "form", heading])
     with pytest.raises(ws.InputError, match="name it 'count'"):

@@ -1,5 +1,7 @@
 """Analogies from the catalogue, and questions from users' files."""
 
+import re
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 import pandas as pd
@@ -58,14 +60,24 @@ def analogy_rows(name: str, language: str, split: str) -> pd.DataFrame:
 def read_analogies(path: StrPath, words: int = 4, encoding: str = "utf-8") -> pd.DataFrame:
     """The columns `a b c d`, or with `words=3` the questions `a b c`, indexed by line."""
     table, names = read_table(path, encoding), list("abcd"[:words])
-    headings = {name: name for name in "abcd"}
+    if all(len(row) == 1 and "::" in row[0] for row in table.rows):
+        cut = [[word.strip() for word in re.split("::?", row[0])] for row in table.rows]
+        table = replace(table, rows=cut)
+    headings = {
+        heading: name
+        for number, name in enumerate("abcd", 1)
+        for heading in (name, f"word {name}", f"word_{name}", f"word{number}", f"word {number}")
+    }
     header = table.find_header(headings, "abc")
     if header is not None and table.is_title(header) and len(table.rows) > header + 1:
         rows = table.records(headings, names)[names]
     else:
         for row, line in zip(table.rows, table.lines, strict=True):
             if not words <= len(row) <= 4:  # A question may come with its answer, or with `?`.
-                raise table.error(line, f"expected {words} words between tabs, found {len(row)}")
+                advice = f"; below a title, add the header {' '.join(names)}" * (
+                    row is table.rows[0]
+                )
+                raise table.error(line, f"expected {words} words, found {len(row)}{advice}")
         rows = table.columns({name: place for place, name in enumerate(names)})
     check_cells(rows, names, table.error)
     return rows

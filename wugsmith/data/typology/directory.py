@@ -47,12 +47,14 @@ def find_languages(names: Iterable[str]) -> pd.DataFrame:
 def glottocode(name: str) -> str:
     if len(found := _matches(str(name))) == 1:
         return found[0]
+    if len(str(name).strip()) == 2:
+        raise InputError(f"{quote(name)} has two letters; give the code of three, such as 'eng'")
     if found:
         raise InputError(f"{quote(name)} may be {_listed(found)}; give its Glottocode")
     key = _key(str(name))[:100]
     keys = [*_own_names(), *_names(), *(_codes() if len(key) == 3 or key[-1:].isdigit() else ())]
     near = process.extract(key, keys, scorer=OSA.normalized_similarity, limit=3, score_cutoff=0.3)
-    found = [_matches(match[0])[0] for match in near]
+    found = [code for match in near for code in _matches(match[0])[:1]]
     advice = f"; the nearest are {_listed(found)}" if found else ""
     raise InputError(f"{quote(name)} is not a language{advice}")
 
@@ -63,6 +65,8 @@ def known_glottocode(name: str) -> str | None:
 
 def _matches(name: str) -> list[str]:
     key = _own_names().get(_key(name), _key(name))
+    if name.islower() and len(key) == 2:  # `en` is meant for English, and not for En.
+        return []
     if name.islower() or name.isupper():  # `aka` is the code of Akan, and `Aka` is a name.
         return _codes().get(key) or _names().get(key, [])
     return _names().get(key) or _codes().get(key, [])

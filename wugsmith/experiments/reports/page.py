@@ -41,6 +41,8 @@ def report(results: pd.DataFrame | StrPath, output: StrPath, metric: str | None 
 
     By default each task is compared by its own main metric.
     """
+    if Path(output).suffix.lower() not in (".html", ".htm", ".tex"):
+        raise InputError(f"{output}: a report's name must end in .html or .tex")
     table = results if isinstance(results, pd.DataFrame) else read_results(results)
     done = table[(table.status != "failed") & np.isfinite(table.value)]
     if metric and metric not in set(done.metric):
@@ -52,6 +54,8 @@ def report(results: pd.DataFrame | StrPath, output: StrPath, metric: str | None 
     if Path(output).suffix.lower() == ".tex":
         if not comparisons:
             raise InputError("no run is done, so there are no tables")
+        if (table.status == "failed").any():
+            warnings.warn("some runs failed, and are not in the tables", stacklevel=2)
         tables = [(own.table(), own.title) for own in comparisons if len(own.scores)]
         for own in comparisons:
             tables += [(matrix, f"{own.title}: {name}") for name, matrix in own.matrices().items()]

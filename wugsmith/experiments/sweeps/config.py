@@ -79,7 +79,10 @@ def _runs(job: Job, seeds: list[int], folder: Path, earlier: int) -> Iterator[Ru
         try:
             Run(job.task, "", "", "", "", model, settings, 0, {}).prepared()[0]()
         except TypeError as error:
-            raise InputError(f"{quote(model)} cannot take these settings: {error}") from None
+            raise InputError(
+                f"{quote(model)} cannot take these settings ({str(error).rpartition('() ')[2]}); "
+                "models that differ in their settings need a job each"
+            ) from None
 
     domains = {name: _domain(job, name, folder) for name in names}
     for name, domain in domains.items():

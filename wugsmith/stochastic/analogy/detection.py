@@ -27,7 +27,7 @@ _SURE = 12.0  # Nats. Stronger evidence counts as this.
 def logits(quadruples: Sequence[Quadruple], relations: Relations | None) -> np.ndarray:
     found = letter_cues(quadruples) @ _weights()["letters"]
     if relations and len(open_ := np.flatnonzero(np.abs(found) < _PLAIN)):
-        cues = model_cues([quadruples[n] for n in open_], relations, found[open_])
+        cues = model_cues([quadruples[n] for n in open_.tolist()], relations, found[open_])
         found[open_] = cues @ _weights()["model"]
     return np.where(list(map(is_trivial, quadruples)), _CERTAIN, found)
 

@@ -18,6 +18,7 @@ from functools import cache, lru_cache
 import numpy as np
 import pandas as pd
 
+from wugsmith.data.observations import Observations, check_counts_named
 from wugsmith.errors import InputError, quote
 from wugsmith.fst.constraints import Constraint, evaluator
 from wugsmith.fst.gen import Gen
@@ -30,9 +31,7 @@ from wugsmith.stochastic.grammar.estimation import FitWarning, PerWeight, Prior
 from wugsmith.stochastic.grammar.fit import Fit, Statistics
 from wugsmith.stochastic.grammar.objective import Objective
 from wugsmith.stochastic.grammar.observations import (
-    Observations,
     as_table,
-    check_counts_named,
     counts,
 )
 from wugsmith.stochastic.grammar.stages import Generated
@@ -168,7 +167,10 @@ class Stratal(Grammar):
         strata: Sequence[str] = ("word", "phrase"),
     ) -> None:
         named = [list(given) for given in (gen, constraints) if isinstance(given, Mapping)]
-        strata = named[0] if named else list(strata)
+        if not isinstance(strata, Iterable):
+            raise InputError("name the strata, as in ['word', 'phrase']")
+        listed = strata.split() if isinstance(strata, str) else list(strata)
+        strata = named[0] if named else listed
         _check_distinct(strata, "strata")
         if not strata or any(names != strata for names in named):
             raise InputError("name the same strata, in the same order, for GEN and the constraints")

@@ -14,6 +14,7 @@ from scipy.special import logsumexp, ndtri
 
 from wugsmith import limits
 from wugsmith.data.archive import Archive
+from wugsmith.data.observations import Observations, check_counts_named
 from wugsmith.data.table import StrPath
 from wugsmith.errors import InputError, quote
 from wugsmith.stochastic.grammar import derivations
@@ -23,9 +24,7 @@ from wugsmith.stochastic.grammar.estimation import descend
 from wugsmith.stochastic.grammar.objective import Objective, drawn, split_points
 from wugsmith.stochastic.grammar.observations import (
     Likelihood,
-    Observations,
     as_table,
-    check_counts_named,
     counts,
 )
 
@@ -201,7 +200,7 @@ class Fit:
         self, word: str, k: int = 10, temperature: float = 1.0, **columns: object
     ) -> pd.DataFrame:
         """An input's k likeliest surface forms. `columns` gives covariates or a speaker."""
-        found = self.predict(pd.DataFrame([{"input": word, **columns}]), k, temperature)
+        found = self.predict(self._item(word, columns), k, temperature)
         return found[["form", "probability"]].reset_index(drop=True)
 
     def forms(self, word: str) -> list[str]:
@@ -230,8 +229,7 @@ class Fit:
         return pd.DataFrame(islice(found, k), columns=["derivation", "probability"])
 
     def sample(self, word: str, n: int = 1, seed: int = 0, **columns: object) -> list[str]:
-        items = pd.DataFrame({"input": [word] * n, **columns})
-        return self.simulate(items, seed)["form"].tolist()
+        return self.simulate(self._item(word, columns, n), seed)["form"].tolist()
 
     def simulate(self, items: Observations, seed: int = 0) -> pd.DataFrame:
         """The items, each with a `form` drawn from the grammar. New speakers get new effects."""
@@ -278,8 +276,12 @@ class Fit:
         return self.effects.weights(self._theta, contexts, z)[:, contexts.of_row, 0].T
 
     def _weights_for(self, word: str, columns: Mapping[str, object]) -> np.ndarray:
-        table = as_table(pd.DataFrame([{"input": word, **columns}]), *self.effects.covariates)
-        return self._typical_weights(table)[0]
+        return self._typical_weights(self._item(word, columns))[0]
+
+    def _item(self, word: str, columns: Mapping[str, object], rows: int = 1) -> pd.DataFrame:
+        for name in columns.keys() - {*self.effects.covariates, *self.effects.random}:
+            raise InputError(f"{quote(name)} is not an argument, a covariate or a grouping here")
+        return as_table(pd.DataFrame({"input": [word] * rows, **columns}), *self.effects.covariates)
 
     def to_archive(self) -> Archive:
         effects = self.effects

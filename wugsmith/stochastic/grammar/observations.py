@@ -1,30 +1,21 @@
 """Observations as users bring them, and their likelihood under any weights."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from typing import Any, TypeAlias
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from wugsmith.data.observations import Observations, named
 from wugsmith.errors import InputError, quote
 from wugsmith.fst.inventory import Form
 from wugsmith.stochastic.grammar.chain import Chain
 from wugsmith.stochastic.grammar.graph import scatter
 from wugsmith.stochastic.grammar.network import Network, Response
 
-Observations: TypeAlias = pd.DataFrame | Iterable[Sequence[Any]] | Iterable[str]
-
-_LIKE_COUNTS = ("count", "counts", "frequency", "freq", "n", "tokens")
-
 
 def as_table(observations: Observations, *required: str) -> pd.DataFrame:
-    """A table from a table, from rows of (input, form, count), or from inputs alone."""
-    if not isinstance(observations, pd.DataFrame):
-        listed = [observations] if isinstance(observations, str) else observations
-        table = pd.DataFrame([(row,) if isinstance(row, str) else row for row in listed])
-        observations = table.rename(columns=dict(enumerate(["input", "form", "count"])))
-    if "form" not in observations:
-        observations = observations.rename(columns={"output": "form"})
+    observations = named(observations)
     if not len(observations):
         raise InputError("there are no observations")
     for column in ("input", *required):
@@ -48,24 +39,6 @@ def counts(table: pd.DataFrame) -> np.ndarray:
     if (values < 0).any():
         raise InputError(f"row {table.index[values.argmin()]}: a count cannot be negative")
     return values
-
-
-def check_counts_named(table: pd.DataFrame, used: Collection[str]) -> None:
-    """Refuse counts under another heading, as each of their rows would count once.
-
-    A word's own frequency is the same for all of its forms, and so passes.
-    """
-    for column in () if "count" in table else table:
-        if str(column).casefold() in _LIKE_COUNTS and column not in used:
-            rest = table.drop(columns=column).astype(str)
-            is_tally = not rest.duplicated().any()
-            items = rest.drop(columns="form")
-            with_value = items.assign(**{column: table[column].to_numpy()})
-            if is_tally and len(with_value.drop_duplicates()) > len(items.drop_duplicates()):
-                raise InputError(
-                    f"the column {quote(column)} differs between the forms of one input; "
-                    "name it 'count' if it counts responses, and else leave it out"
-                )
 
 
 class Likelihood:

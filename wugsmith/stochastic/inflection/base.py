@@ -1,6 +1,7 @@
 """What the models of inflection share: everything but the distribution itself."""
 
 import math
+import re
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from wugsmith.stochastic.inflection.analysis import Analyser
 
 COLUMNS = ["lemma", "tags", "form"]
+_TIED = re.compile(".?[\u035c\u0361].?")
 
 
 class Cell(NamedTuple):
@@ -233,10 +235,21 @@ class Inflector(FormModel):
             if len(strange) == len(asked):
                 raise InputError(f"{cause}; it had tags such as {quote(self.rows[0][1])}")
             warnings.warn(f"{cause}, so their forms are guesses", stacklevel=4)
+        elif unknown := {f for tags in asked for f in parse_tags(tags).features} - self._features:
+            listed = ", ".join(map(quote, sorted(unknown)[:5]))
+            warnings.warn(
+                f"features that training never had change nothing: {listed}", stacklevel=4
+            )
 
     def _can_spell(self, cell: Cell, form: str) -> bool:
-        """Where words come segmented, the letters of two segments must not make up a new one."""
+        """Letters must not make up a new segment, where spaces or tie bars show the segments."""
+        if (tied := _TIED.findall(form)) and set(tied) - self._tied - set(_TIED.findall(cell.word)):
+            return False
         return not self._segments or set(form.split()) - self._segments <= set(cell.word.split())
+
+    @cached_property
+    def _tied(self) -> set[str]:
+        return set(_TIED.findall("\n".join(word for row in self.rows for word in row[::2])))
 
     @cached_property
     def _segments(self) -> set[str]:
@@ -254,20 +267,20 @@ class Inflector(FormModel):
 
     def _rank_rows(self, inputs: pd.DataFrame, k: int) -> list[Ranking]:
         cells = cells_of(inputs)
-        distinct = list(dict.fromkeys(cells))
-        lists = self.rank(distinct, min(4 * k + 4, limits.CANDIDATES) if self._segments else k)
-        rankings = {
-            cell: [entry for entry in ranking if self._can_spell(cell, entry[0])][:k]
-            or [(cell.word, -math.inf)]
-            for cell, ranking in zip(distinct, lists, strict=True)
-        }
-        return [rankings[cell] for cell in cells]
+        rankings, waiting = {}, list(dict.fromkeys(cells))
+        # A list that loses forms to `_can_spell` is made again, longer.
+        for size in (k, min(4 * k + 4, limits.CANDIDATES)):
+            lists = dict(zip(waiting, self.rank(waiting, size) if waiting else [], strict=True))
+            for cell, ranking in lists.items():
+                rankings[cell] = [entry for entry in ranking if self._can_spell(cell, entry[0])][:k]
+            waiting = [cell for cell in waiting if len(rankings[cell]) < len(lists[cell])]
+        return [rankings[cell] or [(cell.word, -math.inf)] for cell in cells]
 
     def _remember(self, train: Rows) -> None:
         table = as_table(train, COLUMNS)
         if not len(table):
             raise InputError("there are no rows to learn from")
-        for derived in ("_analyser", "_segments", "_features"):
+        for derived in ("_analyser", "_segments", "_tied", "_features"):
             self.__dict__.pop(derived, None)
         self.rows = decomposed_rows(table)
         self.columns = [column for column in table if column in COLUMNS]

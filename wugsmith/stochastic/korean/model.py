@@ -159,8 +159,10 @@ class KoreanModel:
 
     def _likeliest(self, juncture: Juncture) -> dict[Outcome, Segments | None]:
         word, forms = self._candidates(juncture)
-        typical: dict[str, Any] = {"log frequency": 0, "preference": 0}
-        listed = pd.concat(fit.candidates(word, 1000, **typical) for fit in self.fits.values())
+        listed = pd.concat(
+            fit.candidates(word, 1000, **dict.fromkeys(fit.effects.covariates, 0))
+            for fit in self.fits.values()
+        )
         best: dict[Outcome, Segments | None] = dict.fromkeys(forms)
         for form in listed.groupby("form")["probability"].sum().sort_values(kind="stable").index:
             middle = KOREAN.parse(form)[1:-1]
