@@ -47,6 +47,7 @@ def run(capsys):
     """Run a `wugsmith` command in this process."""
 
     def run(*arguments):
+        capsys.readouterr()
         with pytest.raises(SystemExit) as stop:
             main([str(argument) for argument in arguments])
         return Finished(stop.value.code, *capsys.readouterr())
