@@ -4,6 +4,7 @@ Each question comes from another test analogy, in each of the eight forms in tur
 """
 
 import time
+from statistics import median
 
 from common import show
 
@@ -16,16 +17,14 @@ def seconds(work, *arguments):
     return time.perf_counter() - start
 
 
-ws.data.load_analogies("sigmorphon2016", "maltese", "dev")
 rows = {}
 for language in ("arabic", "finnish", "georgian", "german", "navajo"):
     train = ws.data.load("sigmorphon2016", language, "train")
     test = ws.data.load_analogies("sigmorphon2016", language, "test", trivial=False)
     forms = ws.eval.analogy.forms_of(test.sample(2008))
     asked = forms[forms.index % 8 == forms.analogy % 8].drop_duplicates(list("abc"))
-    rows[language] = row = {
-        "read and built, ms": 1000 * seconds(ws.data.load_analogies, "sigmorphon2016", language)
-    }
+    loads = [seconds(ws.data.load_analogies, "sigmorphon2016", language) for _ in range(5)]
+    rows[language] = row = {"read and built, ms": 1000 * median(loads)}
     for name, model in (("untrained", None), ("with a model", ws.EditTransducer().fit(train))):
         solver = ws.AnalogySolver(model)
         solver.predict(asked[:8])  # The first backward question trains a lemmatiser.

@@ -69,7 +69,7 @@ def demo(
 
     from wugsmith.experiments.demo import run
 
-    note("The first run compiles some loops, which takes up to a minute.")
+    note("The first run compiles some loops, which takes about half a minute.")
     with TemporaryDirectory() as scratch:
         run(out or Path(scratch))
 

@@ -43,10 +43,14 @@ def select(
         allowed = set(listed if among is None else pool)
         pool = [code for code in listed if code in allowed]
     elif method == "stratified":
-        strata = _strata(
-            typology, by, bins, pool if among is not None or isinstance(by, str) else None
-        )
-        pool = strata.index.tolist()
+        strata = _strata(typology, by, bins, pool + held)
+        if among is None and not isinstance(by, str):
+            pool = strata.index.tolist()
+        if lacking := set(pool).difference(strata.index):
+            warnings.warn(
+                f"{len(lacking):,} languages have no stratum, and are left out", stacklevel=2
+            )
+        pool = [code for code in pool if code not in lacking]
     elif method != "random":
         if not typology.frame:
             raise InputError(f"{typology.name} has no features; sample at random, or by strata")
@@ -64,8 +68,7 @@ def select(
     else:
         order = pd.Index(pool)[rng.permutation(len(pool))]
         if method == "stratified":
-            taken = _strata(typology, by, bins, held, quiet=True)
-            order = _in_turn(strata[order], taken, rng)
+            order = _in_turn(strata[order], strata.reindex(held), rng)
         chosen = order[:k].tolist()
     table = typology.describe(held + sorted(chosen)).reset_index()
     table = table.assign(added=~table.glottocode.isin(held)) if held else table
@@ -88,25 +91,18 @@ def _diverse(
     return [pool[place] for place in furthest(distances, k, places, goal, rng)]
 
 
-def _strata(
-    typology: Typology, by: Strata, bins: int, codes: list[str] | None, quiet: bool = False
-) -> pd.Series:
-    """The stratum of each of these languages that has one; by default, of all that do."""
+def _strata(typology: Typology, by: Strata, bins: int, codes: list[str]) -> pd.Series:
+    """The stratum of each of these languages that has one, or of each that has a number."""
     if isinstance(by, str):
         if by not in ("family", "genus", "macroarea"):
             raise InputError(f"stratify by family, genus, macroarea or numbers, not {quote(by)}")
-        strata = typology.describe(codes or [])[by].replace("", None)
-    else:
-        numbers = pd.Series(by, dtype=float).dropna()
-        if numbers.empty or bins < 1:
-            raise InputError("strata of a measure need some numbers, and at least one bin")
-        numbers = numbers.groupby([typology.find([name])[0] for name in numbers.index]).mean()
-        strata = pd.cut(numbers, bins, labels=False)
-        strata = strata if codes is None else strata.reindex(codes)
-    if not quiet and (lacking := strata.index[strata.isna()].tolist()):
-        what = by if isinstance(by, str) else "measure"
-        warnings.warn(f"{len(lacking):,} languages have no {what}, and are left out", stacklevel=3)
-    return strata.dropna()
+        strata = typology.describe(list(dict.fromkeys(codes)))[by]
+        return strata[strata != ""]
+    numbers = pd.Series(by, dtype=float).dropna()
+    if numbers.empty or bins < 1:
+        raise InputError("strata of a measure need some numbers, and at least one bin")
+    numbers = numbers.groupby([typology.find([name])[0] for name in numbers.index]).mean()
+    return pd.cut(numbers, bins, labels=False)
 
 
 def _in_turn(strata: pd.Series, taken: pd.Series, rng: np.random.Generator) -> pd.Index:

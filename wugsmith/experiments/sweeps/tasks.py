@@ -137,14 +137,15 @@ def analogy(
     train, test = data["train"], data.get("test")
     if test is None:
         train, _, test = ws.data.split_by_pair(train, *SHARES)
-    solver, sample = ws.AnalogySolver(make() and make().fit(train)), ws.data.Analogies(test)
-    words = [*train.lemma, *train.form, *sample.vocabulary]
+    model, sample = make(), ws.data.Analogies(test).sample(analogies, seed)
+    solver = ws.AnalogySolver(model and model.fit(train))
+    words = [*train.lemma, *train.form, *test.lemma, *test.form]
     summary: dict[str, Any] = {}
     outcome = Outcome({})
     for measure in measures:
         score = ws.eval.analogy.detection if measure == "detection" else ws.eval.analogy.solving
         own = solver.retrieving(words) if measure == "retrieval" else solver
-        scores = score(own, sample.sample(analogies, seed))
+        scores = score(own, sample)
         summary |= {name.replace("accuracy", measure): x for name, x in scores.summary().items()}
         if measure == "generation":
             forms = scores.forms

@@ -181,7 +181,8 @@ class GappingResolver:
 
     def save(self, path: StrPath) -> None:
         """One file that holds the encoder too, so that it opens without a download."""
-        name = Path(self.encoder_name).name  # Not the folders of the machine that fitted it.
+        folder = Path(self.encoder_name)  # The folders of this machine are left out.
+        name = folder.name if folder.is_dir() else self.encoder_name
         state = {"name": name, "seed": self.seed, "settings": asdict(self.settings)}
         archive = Archive(self.kind, state, to_arrays(split_frozen(self.network)[0]))
         archive.add("encoder", self.encoder.to_archive())

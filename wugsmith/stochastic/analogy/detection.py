@@ -41,7 +41,8 @@ def letter_cues(quadruples: Sequence[Quadruple]) -> np.ndarray:
         a, b, c, d = (grams[column] for column in places.reshape(-1, 4).T)
         cues.append([_compare(a, b, c, d), _compare(a, c, b, d)])
     sides = np.concatenate(cues, axis=1)
-    # The pairs that differ least are taken to be words and their forms, and go first.
+    # The pairs that differ least are taken to be words and their forms, and go first. The third
+    # of each four cues measures that, and the others break ties.
     lead = sides[0] - sides[1]
     swapped = lead[2::4].sum(axis=0) + 1e-6 * lead.sum(axis=0) > 0
     return _products(np.where(swapped, sides[::-1], sides).reshape(-1, len(quadruples)))

@@ -40,10 +40,9 @@ class InformedSolver:
         starts = list(dict.fromkeys(start for own in readings for start in own))
         answers = self._answers(starts, k)
         if vocabulary:  # Longer lists take far longer, so only the starts that need them get them.
-            short = [
-                s for s, own in answers.items() if len(vocabulary.members.intersection(own)) < k
-            ]
-            answers |= self._answers([start for start in short if not start[1].backwards], k + 7)
+            hits = {start: len(vocabulary.members.intersection(answers[start])) for start in starts}
+            short = [start for start in starts if hits[start] < k and not start[1].backwards]
+            answers |= self._answers(short, k + 7)
         found: list[Solutions] = [{} for _ in questions]
         for own, solutions in zip(readings, found, strict=True):
             for start, weight in own.items():
