@@ -21,6 +21,11 @@ def test_counts_count_under_any_case(write):
     assert losses == pytest.approx([-fits[0].llf / 40] * 3)
 
 
+def test_a_file_needs_its_headings(write):
+    with pytest.raises(ws.InputError, match="with input and form"):
+        ws.data.read_observations(write("word,said\ntak,ta\n"))
+
+
 def test_counts_under_another_name_are_refused():
     with pytest.raises(ws.InputError, match="may hold counts"):
         GRAMMAR.fit(pd.DataFrame(HEARD, columns=["input", "form", "n"]))

@@ -18,6 +18,8 @@ _LIKE_COUNTS = ("frequency", "freq", "n", "tokens")
 def read_observations(path: StrPath, encoding: str = "utf-8") -> pd.DataFrame:
     """A table headed `input`, `form` and perhaps `count`. Other columns come as text."""
     rows = named(read_frame(path, encoding))
+    if not {"input", "form"} <= set(rows):
+        raise InputError(f"{path}: expected one row of headings, with input and form")
     if "count" in rows:
         table = read_table(path, encoding)
         rows["count"] = [table.number(cell, line) for line, cell in rows["count"].items()]

@@ -52,3 +52,8 @@ def test_a_user_s_own_table_without_a_network(write, tmp_path, run, monkeypatch,
     assert finished.status == 0
     text = page.read_text(encoding="utf-8")
     assert all(part in text for part in ("b minus it", "-1.000 [", "the download failed"))
+
+
+def test_a_row_of_totals_is_no_result(write, run, tmp_path):
+    table = write("language,model,metric,value\nx,a,nll,1.5\nTotal,,,1.5\n")
+    assert "line 3: expected a language" in run("report", table, "-o", tmp_path / "page.html").err

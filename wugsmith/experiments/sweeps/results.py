@@ -69,6 +69,8 @@ def read_results(path: StrPath, encoding: str = "utf-8") -> pd.DataFrame:
     table = read_table(path, encoding)
     rows = table.records({name: name for name in COLUMNS}, ["language", "model", "metric", "value"])
     rows = rows.reindex(columns=COLUMNS, fill_value="")
+    for line in rows.index[(rows.language == "") | (rows.model == "")]:
+        raise table.error(line, "expected a language and a model")
     for line, seed in rows.seed[~rows.seed.str.fullmatch("[0-9]{0,10}")].items():
         raise table.error(line, f"expected a seed, found {quote(seed)}")
     rows["seed"] = rows.seed.replace("", "0").astype(int)
