@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
-from wugsmith.data.table import StrPath, read_frame, read_table
+from wugsmith.data.table import StrPath, read_table
 from wugsmith.errors import InputError, quote
 
 Observations: TypeAlias = pd.DataFrame | Iterable[Sequence[Any]] | Iterable[str]
@@ -17,11 +17,11 @@ _LIKE_COUNTS = ("frequency", "freq", "n", "tokens")
 
 def read_observations(path: StrPath, encoding: str = "utf-8") -> pd.DataFrame:
     """A table headed `input`, `form` and perhaps `count`. Other columns come as text."""
-    rows = named(read_frame(path, encoding))
+    table = read_table(path, encoding)
+    rows = named(table.frame())
     if not {"input", "form"} <= set(rows):
         raise InputError(f"{path}: expected one row of headings, with input and form")
     if "count" in rows:
-        table = read_table(path, encoding)
         rows["count"] = [table.number(cell, line) for line, cell in rows["count"].items()]
     return rows
 

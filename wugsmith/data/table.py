@@ -75,6 +75,16 @@ class Table:
         body = Table(self.name, [self.rows[i] for i in kept], [self.lines[i] for i in kept])
         return body.columns(places)
 
+    def frame(self) -> pd.DataFrame:
+        """Every column under its own heading, indexed by line number. A title is passed over."""
+        widths = [len(row) for row in self.rows]
+        header = next(n for n, width in enumerate(widths) if width > 1) if max(widths) > 1 else 0
+        names = self.rows[header]
+        self.check_widths(header)
+        if twice := [name for name, count in Counter(names).items() if count > 1 and name]:
+            raise self.error(self.lines[header], f"two columns are headed {quote(twice[0])}")
+        return self.columns({name: place for place, name in enumerate(names) if name}, header + 1)
+
     def columns(self, places: Mapping[str, int], start: int = 0) -> pd.DataFrame:
         """Columns by position, from row `start` on, indexed by line number."""
         rows = self.rows[start:]
@@ -125,15 +135,7 @@ def read_table(path: StrPath, encoding: str = "utf-8", strip: bool = True) -> Ta
 
 
 def read_frame(path: StrPath, encoding: str = "utf-8") -> pd.DataFrame:
-    """Every column of a table with a header, as text, indexed by line. A title is passed over."""
-    table = read_table(path, encoding)
-    widths = [len(row) for row in table.rows]
-    header = next(n for n, width in enumerate(widths) if width > 1 or max(widths) == 1)
-    names = table.rows[header]
-    table.check_widths(header)
-    if twice := [name for name, count in Counter(names).items() if count > 1 and name]:
-        raise table.error(table.lines[header], f"two columns are headed {quote(twice[0])}")
-    return table.columns({name: place for place, name in enumerate(names) if name}, header + 1)
+    return read_table(path, encoding).frame()
 
 
 def is_workbook(path: StrPath) -> bool:

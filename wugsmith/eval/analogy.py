@@ -15,6 +15,7 @@ from wugsmith.data.forms import Rows, as_table, comparable
 from wugsmith.errors import InputError
 from wugsmith.eval import bootstrap
 from wugsmith.eval.signature import signature
+from wugsmith.eval.summary import Summarised
 
 WORDS = list("abcd")
 
@@ -27,8 +28,8 @@ class Solver(Protocol):
         """The `probability` of each row."""
 
 
-@dataclass(frozen=True, eq=False)
-class Scores:
+@dataclass(frozen=True, eq=False, repr=False)
+class Scores(Summarised):
     """`forms` has a row for each form, with its `analogy`, and whether it was `right`."""
 
     forms: pd.DataFrame
@@ -54,9 +55,6 @@ class Scores:
         if len(by_class) > 1:
             found |= {"valid_accuracy": by_class[True], "invalid_accuracy": by_class[False]}
         return {**found, "signature": self.signature}
-
-    def __repr__(self) -> str:
-        return pd.Series(self.summary()).to_string(float_format="{:.4f}".format)
 
 
 def forms_of(analogies: Rows, central: Central = "holds", invalid: bool = False) -> pd.DataFrame:

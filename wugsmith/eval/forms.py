@@ -17,6 +17,7 @@ from wugsmith.data.forms import Rows, as_table, comparable, input_columns, lemma
 from wugsmith.errors import InputError, quote
 from wugsmith.eval import bootstrap
 from wugsmith.eval.signature import signature
+from wugsmith.eval.summary import Summarised
 from wugsmith.protocol import Model
 
 _METRICS = ("accuracy", "levenshtein", "top_k_accuracy", "reciprocal_rank", "log_likelihood")
@@ -25,8 +26,8 @@ _BINS = 10
 Key = tuple[str, ...]
 
 
-@dataclass(frozen=True, eq=False)
-class Scores:
+@dataclass(frozen=True, eq=False, repr=False)
+class Scores(Summarised):
     """`cells` has a row for each gold cell, with its prediction and its value on each metric."""
 
     cells: pd.DataFrame
@@ -86,9 +87,6 @@ class Scores:
     def errors(self) -> pd.DataFrame:
         wrong = self.cells[~self.cells.accuracy]
         return wrong[[*input_columns(wrong), "form", "predicted"]]
-
-    def __repr__(self) -> str:
-        return pd.Series(self.summary()).to_string(float_format="{:.4f}".format)
 
     def _metrics(self) -> list[str]:
         return [metric for metric in _METRICS if metric in self.cells]

@@ -16,10 +16,11 @@ from wugsmith.data.spans import ELEMENTS, as_sentences, spans_of
 from wugsmith.errors import InputError, quote
 from wugsmith.eval import bootstrap
 from wugsmith.eval.signature import signature
+from wugsmith.eval.summary import Summarised
 
 
-@dataclass(frozen=True, eq=False)
-class Scores:
+@dataclass(frozen=True, eq=False, repr=False)
+class Scores(Summarised):
     """`sentences` has the two classes and an F-score for each element, for every gold row."""
 
     sentences: pd.DataFrame
@@ -46,9 +47,6 @@ class Scores:
                 bounds = 2 * bounds / (1 + bounds)
             found |= {f"{name}_{n}": b for n, b in zip(_BOUNDS, bounds.tolist(), strict=True)}
         return {**found, "signature": self.signature}
-
-    def __repr__(self) -> str:
-        return pd.Series(self.summary()).to_string(float_format="{:.4f}".format)
 
 
 _BOUNDS = ("f1", "low", "high")

@@ -19,10 +19,11 @@ from wugsmith.data.features import FEATURES, feature_matrix
 from wugsmith.errors import InputError
 from wugsmith.eval import bootstrap
 from wugsmith.eval.signature import signature
+from wugsmith.eval.summary import Summarised
 
 
-@dataclass(frozen=True, eq=False)
-class Scores:
+@dataclass(frozen=True, eq=False, repr=False)
+class Scores(Summarised):
     """`sets` has a row for each gold set, with its prediction and its distances."""
 
     sets: pd.DataFrame
@@ -46,9 +47,6 @@ class Scores:
             "bcubed_f": self.bcubed_f,
             "signature": self.signature,
         }
-
-    def __repr__(self) -> str:
-        return pd.Series(self.summary()).to_string(float_format="{:.4f}".format)
 
 
 def score(gold: pd.DataFrame, predicted: pd.DataFrame) -> Scores:

@@ -6,7 +6,7 @@ from typing import Any
 
 from wugsmith.data.archive import DAMAGE, Archive, damaged
 from wugsmith.data.table import StrPath
-from wugsmith.errors import InputError, quote
+from wugsmith.errors import InputError, choose, quote
 
 # Names in model files never change. Each class has a `from_archive`, and loads only when used.
 MODELS = {
@@ -59,6 +59,4 @@ def reconstructor(name: str) -> Any:
 
 
 def _named(task: str, name: str, names: tuple[str, ...]) -> Any:
-    if name not in names:
-        raise InputError(f"{quote(name)} is not a model; choose from {', '.join(names)}")
-    return resolve_name(MODELS[f"{task}/{name}"])
+    return resolve_name(choose({own: MODELS[f"{task}/{own}"] for own in names}, name, "model"))
