@@ -162,16 +162,16 @@ def annotate(machine: Arcs, counters: Sequence[Arcs]) -> tuple[Arcs, np.ndarray]
     rows = np.zeros((1, 0))
     machine = machine.having(weight=np.zeros(len(machine.weight)))
     for counter in counters:
-        if len(counter.final) == 2:
-            # It has no context, so the label alone gives the count.
+        has_context, limit = len(counter.final) != 2, limits.GRAMMAR_ARCS
+        if composes_past(machine, counter, limit) if has_context else len(machine.source) > limit:
+            raise InputError(
+                f"the grammar is past the limit of {limit:,} arcs; "
+                "narrow GEN, or use fewer long-distance constraints"
+            )
+        if not has_context:  # The label alone gives the count.
             by_label = np.r_[0, np.split(counter.weight, 2)[0]]
             codes = 2 * machine.weight + by_label[machine.upper]
         else:
-            if composes_past(machine, counter, limits.GRAMMAR_ARCS):
-                raise InputError(
-                    f"the grammar is past the limit of {limits.GRAMMAR_ARCS:,} arcs; "
-                    "narrow GEN, or use fewer long-distance constraints"
-                )
             doubled = machine.having(weight=2 * machine.weight)
             machine = Arcs.of(pynini.compose(doubled.machine(), counter.machine()))
             codes = machine.weight
