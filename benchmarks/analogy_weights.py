@@ -16,7 +16,7 @@ from scipy.special import expit
 import wugsmith as ws
 from wugsmith.data.analogies.files import analogy_rows
 from wugsmith.data.analogies.permutations import is_trivial
-from wugsmith.data.spelling import compose
+from wugsmith.data.inflection.spelling import compose
 from wugsmith.stochastic.analogy import detection
 from wugsmith.stochastic.analogy.formal import FormalSolver
 from wugsmith.stochastic.analogy.lattice import Costs

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 
-from wugsmith.data.children import CHILDREN
+from wugsmith.data.children.files import CHILDREN
 from wugsmith.stochastic.child.parameters import EASE, PRIORS, ease_of
 from wugsmith.stochastic.child.tuning import deviances, tune
 

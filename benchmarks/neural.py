@@ -17,7 +17,7 @@ from pathlib import Path
 from common import command, row
 
 import wugsmith as ws
-from wugsmith.data.spelling import decompose
+from wugsmith.data.inflection.spelling import decompose
 
 LANGUAGES = ["deu", "fin", "heb", "nav", "swa", "tur"]
 

@@ -17,7 +17,8 @@ import pandas as pd
 from common import cases, command, python, show
 
 import wugsmith as ws
-from wugsmith.data import children, korean
+from wugsmith.data.children import files as children
+from wugsmith.data.korean import files as korean
 from wugsmith.data.typology.files import read_texts
 
 POOLED = ["afb", "bel", "deu", "fin", "fra", "hun", "ita", "rus", "spa", "tur"]

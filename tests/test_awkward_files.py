@@ -5,7 +5,7 @@ import json
 import pytest
 
 import wugsmith as ws
-from wugsmith.data.children import read_lexicon
+from wugsmith.data.children.files import read_lexicon
 from wugsmith.stochastic.grammar import Change, Gen, Ident, Inventory
 
 WORDS = ["ind.", "\u0361ʃa", "ᵐba", "a[b]", "a\\b", "(ka)", "{x}", "nan", "#a", '"a']

@@ -9,7 +9,7 @@ import zipfile
 import pytest
 
 import wugsmith as ws
-from wugsmith.data import writing
+from wugsmith.data.files import writing
 
 ROWS = "kätzchen\tN;PL\tkätzchens\nʃap\tN;PL\tʃaps\n"
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 import wugsmith as ws
-from wugsmith.data.children import read_lexicon
+from wugsmith.data.children.files import read_lexicon
 
 LEXICON, ITEMS = ws.data.sample("children_lexicon"), ws.data.sample("children_items")
 

@@ -3,8 +3,8 @@ import pytest
 
 from wugsmith import InputError
 from wugsmith.data import load
-from wugsmith.data.children import read_error_counts, read_items, read_lexicon, read_rates
-from wugsmith.data.nouns import Change, Lexicon
+from wugsmith.data.children.files import read_error_counts, read_items, read_lexicon, read_rates
+from wugsmith.data.children.nouns import Change, Lexicon
 
 ROWS = "kott\tGEN\tkoti\tkot;\tkoti\t4\nkott\tPAR\tkotti\tkot;\tkot;i\t2.5\n"
 HEADER = "Lemma\tCase\tForm\tLemma IPA\tForm IPA\tFreq\n"

@@ -8,7 +8,7 @@ import pytest
 
 import wugsmith as ws
 from wugsmith.data import read_cognates, segment_ipa
-from wugsmith.data.cognate_pickles import PlainUnpickler, read_official_split
+from wugsmith.data.cognates.pickles import PlainUnpickler, read_official_split
 
 WIDE = "id\tOld\tA\tB\n1\t*t͡saŋ¹\tt͡sʰi̯aŋ˥˩\t-\n2\tkaː²\tka˧/kau̯˧\tɡo˩\n"
 ROWS = [["1", "t͡s a ŋ ¹", "t͡sʰ i̯a ŋ ˥˩", ""], ["2", "k aː ²", "k a ˧ / k au̯ ˧", "ɡ o ˩"]]

@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 
 import wugsmith as ws
-from wugsmith.data.gapping_markup import bracketed, from_brackets
-from wugsmith.data.spans import COLUMNS, ELEMENTS, Span, spans_of
-from wugsmith.data.writing import format_tsv
+from wugsmith.data.files.writing import format_tsv
+from wugsmith.data.gapping.markup import bracketed, from_brackets
+from wugsmith.data.gapping.spans import COLUMNS, ELEMENTS, Span, spans_of
 
 HEADER = "\t".join(COLUMNS) + "\n"
 ROWS = [

@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 import wugsmith as ws
-from wugsmith.data.korean import kind_of, read_dictionary, read_items, read_responses
-from wugsmith.data.korean_notation import spell, to_segments
+from wugsmith.data.korean.files import kind_of, read_dictionary, read_items, read_responses
+from wugsmith.data.korean.notation import spell, to_segments
 
 HEADER = "Exp_Subject_Id,Stem_romanization,Affix_romanization,Tensification,L_deletion,C_deletion\n"
 CLEAN = HEADER + "7,tolp,ko,1,0,1\n7,Sak,ta,0,NA,NA\n"

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from wugsmith import InputError, limits
-from wugsmith.data.table import read_table
+from wugsmith.data.files.table import read_table
 
 ROWS = [["käsi", "N;NOM(1,SG)", "nan"], ["a b", "V;PST", "NA"], ["#x", "N", "null"]]
 CLEAN = "".join("\t".join(row) + "\n" for row in ROWS)

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from wugsmith import InputError
-from wugsmith.data.tableaux import read_priors, read_tableaux, read_targets
+from wugsmith.data.grammar.tableaux import read_priors, read_tableaux, read_targets
 
 OTSOFT = "\t\t\tNoCoda\tMax\n\t\t\tNC\tM\ntát\ttá\t2.5\t\t1\n\ttát\t1\t1\nNA\tnan\t4\n"
 CSV = "Input,Output,Frequency,NoCoda,Max\ntát,tá,2.5,0,1\ntát,tát,1,1,0\nNA,nan,4,0,0\n"

@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 import wugsmith as ws
-from wugsmith.data.spelling import Spelling, compose, decompose
-from wugsmith.data.tags import parse_tags
+from wugsmith.data.inflection.spelling import Spelling, compose, decompose
+from wugsmith.data.inflection.tags import parse_tags
 
 ROWS = [
     ("nan", "N;NOM(PL;PSS(1,PL))", "nans"),

@@ -11,8 +11,8 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 
 import wugsmith as ws
-from wugsmith.data.archive import FORMAT
-from wugsmith.data.children import read_lexicon
+from wugsmith.data.children.files import read_lexicon
+from wugsmith.data.files.archive import FORMAT
 from wugsmith.stochastic.grammar import Change, Gen, Ident, Inventory, Markedness
 
 ROWS = pd.DataFrame(

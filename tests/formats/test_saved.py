@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import wugsmith as ws
-from wugsmith.data.archive import FORMAT, Archive
+from wugsmith.data.files.archive import FORMAT, Archive
 from wugsmith.experiments.registry import MODELS
 
 HERE = Path(__file__).parent

@@ -82,7 +82,7 @@ def build(
 ) -> None:
     """List the analogies between rows with the same tags."""
     from wugsmith.data.analogies.dataset import Analogies
-    from wugsmith.data.unimorph import read_unimorph
+    from wugsmith.data.inflection.unimorph import read_unimorph
 
     second = other and read_unimorph(other, encoding)
     data = Analogies(read_unimorph(file, encoding), second, trivial=trivial)
@@ -98,7 +98,7 @@ def build(
 
 
 def _solver(model: Path | None, vocabulary: list[Path] | None, encoding: str) -> Any:
-    from wugsmith.data.unimorph import read_words
+    from wugsmith.data.inflection.unimorph import read_words
     from wugsmith.experiments.registry import load
     from wugsmith.stochastic.analogy import AnalogySolver
 

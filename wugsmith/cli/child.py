@@ -51,7 +51,7 @@ def fit(
     as_json: Json = False,
 ) -> None:
     """Learn a lexicon, tune to children's rates if there are any, and print the parameters."""
-    from wugsmith.data.children import read_lexicon, read_rates
+    from wugsmith.data.children.files import read_lexicon, read_rates
 
     check_output(output, [lexicon, rates])
     model = _new(inflector, settings).fit(read_lexicon(lexicon, encoding))
@@ -96,7 +96,7 @@ def crossval(
     as_json: Json = False,
 ) -> None:
     """Compare model and children on lemmas that were held out of the tuning."""
-    from wugsmith.data.children import read_lexicon, read_rates
+    from wugsmith.data.children.files import read_lexicon, read_rates
     from wugsmith.eval import children as analysis
 
     if by_item and regression:
@@ -125,7 +125,7 @@ def score(
     as_json: Json = False,
 ) -> None:
     """Compare a fitted model with children's rates, and say whether that is in-sample."""
-    from wugsmith.data.children import read_rates
+    from wugsmith.data.children.files import read_rates
     from wugsmith.eval import children as analysis
     from wugsmith.experiments.registry import load
 
@@ -147,7 +147,7 @@ def errors(
     as_json: Json = False,
 ) -> None:
     """Give the share of each type of error, beside children's if you have counted them."""
-    from wugsmith.data.children import read_error_counts
+    from wugsmith.data.children.files import read_error_counts
     from wugsmith.eval import children as analysis
 
     _check_plot(plot, [model, items, counts])
@@ -219,7 +219,7 @@ def _new(inflector: str, settings: list[str] | None) -> "NoisyRetrieval":
 
 
 def _open(model: Path, items: Path, encoding: str) -> tuple["NoisyRetrieval", "pd.DataFrame"]:
-    from wugsmith.data.children import read_items
+    from wugsmith.data.children.files import read_items
     from wugsmith.experiments.registry import load
 
     fitted = load(model, "child")

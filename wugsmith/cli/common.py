@@ -36,7 +36,7 @@ def note(message: str) -> None:
 
 
 def print_table(table: "pd.DataFrame", as_json: bool = False, header: bool = True) -> None:
-    from wugsmith.data.writing import format_tsv
+    from wugsmith.data.files.writing import format_tsv
 
     if as_json:
         print_json({"rows": table.to_dict("records")})

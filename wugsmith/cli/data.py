@@ -50,9 +50,9 @@ def split(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Split a file so that no lemma is in two parts."""
-    from wugsmith.data.split import split_by_lemma
-    from wugsmith.data.unimorph import read_unimorph
-    from wugsmith.data.writing import write_tsv
+    from wugsmith.data.files.writing import write_tsv
+    from wugsmith.data.inflection.split import split_by_lemma
+    from wugsmith.data.inflection.unimorph import read_unimorph
 
     paths = [out / f"{name}.tsv" for name in ("train", "dev", "test")]
     if taken := [path for path in paths if path.exists()]:

@@ -45,7 +45,7 @@ def fit(
     check_output(output, [*train, dev])
     import pandas as pd
 
-    from wugsmith.data.gapping import read_gapping
+    from wugsmith.data.gapping.files import read_gapping
 
     sentences = pd.concat([read_gapping(path, encoding) for path in train])
     held_out = dev and read_gapping(dev, encoding)
@@ -69,7 +69,7 @@ def predict(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Mark the gaps, their antecedents and the remnants."""
-    from wugsmith.data.gapping import read_gapping
+    from wugsmith.data.gapping.files import read_gapping
     from wugsmith.experiments.registry import load
 
     table = read_gapping(sentences, encoding, labelled=False)
@@ -83,7 +83,7 @@ def predict(
 @app.command()
 def score(gold: Path, predicted: Path, as_json: Json = False, encoding: Encoding = "utf-8") -> None:
     """The binary, resolution and full scores of AGRR-2019."""
-    from wugsmith.data.gapping import read_gapping
+    from wugsmith.data.gapping.files import read_gapping
     from wugsmith.eval import gapping
 
     scores = gapping.score(read_gapping(gold, encoding), read_gapping(predicted, encoding))
@@ -98,13 +98,13 @@ def convert(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Write marked sentences in another layout."""
-    from wugsmith.data.gapping import read_gapping
+    from wugsmith.data.gapping.files import read_gapping
 
     print_table(_in_layout(read_gapping(sentences, encoding), layout), as_json)
 
 
 def _in_layout(table: Any, layout: str) -> Any:
-    from wugsmith.data.gapping_markup import fill_gaps, to_brackets
+    from wugsmith.data.gapping.markup import fill_gaps, to_brackets
 
     if layout == "filled":
         return table[["class"]].assign(filled=fill_gaps(table))

@@ -117,6 +117,6 @@ def predict(
 @app.command()
 def export(tableaux: Tableaux, encoding: Encoding = "utf-8") -> None:
     """Print tableaux in OTSoft's layout."""
-    from wugsmith.data.tableaux import read_tableaux
+    from wugsmith.data.grammar.tableaux import read_tableaux
 
     sys.stdout.write(read_tableaux(tableaux, encoding).to_otsoft())

@@ -40,8 +40,8 @@ def fit(
     """Fit a model and save it."""
     check_output(output, [*train, dev, transfer])
     options = neural_options(model, output, epochs, width)
-    from wugsmith.data.sources import mark_sources
-    from wugsmith.data.unimorph import read_unimorph
+    from wugsmith.data.inflection.sources import mark_sources
+    from wugsmith.data.inflection.unimorph import read_unimorph
     from wugsmith.experiments.inflection import fit_inflection
     from wugsmith.experiments.registry import inflector
 
@@ -63,7 +63,7 @@ def ensemble(
 ) -> None:
     """Combine models into one, and print their weights."""
     check_output(output, [*models, dev])
-    from wugsmith.data.unimorph import read_unimorph
+    from wugsmith.data.inflection.unimorph import read_unimorph
     from wugsmith.experiments import ensembles
 
     combined = ensembles.ensemble(list(map(_load, models)), read_unimorph(dev, encoding))
@@ -81,7 +81,7 @@ def predict(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Inflect each row. Without -k, print a shared-task submission."""
-    from wugsmith.data.unimorph import read_inputs
+    from wugsmith.data.inflection.unimorph import read_inputs
 
     inputs = read_inputs(cells, encoding)
     fitted = _load(model)
@@ -112,7 +112,7 @@ def analyze(
     encoding: Encoding = "utf-8",
 ) -> None:
     """List the likeliest lemmas and tags of each form."""
-    from wugsmith.data.unimorph import read_words
+    from wugsmith.data.inflection.unimorph import read_words
 
     words = read_words(forms, encoding)
     print_table(_ability(_load(model), "analyze")(words, k), as_json)
@@ -135,7 +135,7 @@ def score(
     """Score predictions against gold forms."""
     if by and against:
         raise InputError("give --by or --against, but not both")
-    from wugsmith.data.unimorph import read_predictions, read_unimorph
+    from wugsmith.data.inflection.unimorph import read_predictions, read_unimorph
     from wugsmith.eval import forms
 
     right = read_unimorph(gold, encoding)

@@ -51,7 +51,7 @@ def fit(
     """Fit a grammar, and print its weights."""
     import pandas as pd
 
-    from wugsmith.data.korean import kind_of
+    from wugsmith.data.korean.files import kind_of
     from wugsmith.stochastic import korean
 
     check_output(output, responses)
@@ -82,7 +82,7 @@ def predict(
     as_json: Json = False,
 ) -> None:
     """Give every outcome of each word its probability."""
-    from wugsmith.data.korean import read_items
+    from wugsmith.data.korean.files import read_items
     from wugsmith.experiments.registry import load
 
     table = load(model, "korean").predict(read_items(items, notation, encoding), notation)
@@ -146,7 +146,7 @@ def compare(
 
 
 def _responses(path: Path, notation: Notation, encoding: str) -> "pd.DataFrame":
-    from wugsmith.data.korean import read_responses
+    from wugsmith.data.korean.files import read_responses
     from wugsmith.stochastic.korean.coding import uncoded
 
     rows = read_responses(path, notation, encoding)

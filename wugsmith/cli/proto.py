@@ -45,8 +45,8 @@ def fit(
 ) -> None:
     """Fit a model and save it."""
     check_output(output, [train, dev])
-    from wugsmith.data.cognate_files import read_cognates
-    from wugsmith.data.cognates import daughters_of
+    from wugsmith.data.cognates.files import read_cognates
+    from wugsmith.data.cognates.sets import daughters_of
     from wugsmith.experiments.registry import reconstructor
 
     fitted = reconstructor(model)(seed=seed, **neural_options(model, output, epochs, width))
@@ -85,7 +85,7 @@ def score(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Score predictions against gold protoforms."""
-    from wugsmith.data.cognate_files import read_cognates, read_protoforms
+    from wugsmith.data.cognates.files import read_cognates, read_protoforms
     from wugsmith.eval import protoforms
 
     right = read_cognates(gold, ancestor, id_column=id_column, encoding=encoding)
@@ -147,7 +147,7 @@ def _load(path: Path, ability: str = "predict") -> Any:
 
 
 def _read(path: Path, model: Any, encoding: str, id_column: str | None = None) -> Any:
-    from wugsmith.data.cognate_files import read_cognates
+    from wugsmith.data.cognates.files import read_cognates
 
     return read_cognates(
         path, model.ancestor, id_column=id_column, daughters=model.daughters, encoding=encoding

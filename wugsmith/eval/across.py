@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wugsmith.data.forms import Rows
+from wugsmith.data.inflection.forms import Rows
 from wugsmith.data.typology.directory import directory, known_glottocode
 from wugsmith.errors import InputError
 from wugsmith.eval import bootstrap, forms

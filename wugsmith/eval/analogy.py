@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from wugsmith.data.analogies.permutations import Central, invalid_forms, is_trivial, valid_forms
-from wugsmith.data.forms import Rows, as_table, comparable
+from wugsmith.data.inflection.forms import Rows, as_table, comparable
 from wugsmith.errors import InputError
 from wugsmith.eval import bootstrap
 from wugsmith.eval.signature import signature

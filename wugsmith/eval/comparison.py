@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
-from wugsmith.data.observations import Observations, named
+from wugsmith.data.grammar.observations import Observations, named
 from wugsmith.errors import InputError, quote
 from wugsmith.progress import progress
 

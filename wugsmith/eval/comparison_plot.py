@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from wugsmith.data.table import StrPath
-from wugsmith.data.writing import replacing
+from wugsmith.data.files.table import StrPath
+from wugsmith.data.files.writing import replacing
 from wugsmith.errors import InputError
 
 FORMATS = ("png", "pdf", "svg")

@@ -13,7 +13,14 @@ import numpy as np
 import pandas as pd
 from rapidfuzz.distance import Levenshtein
 
-from wugsmith.data.forms import Rows, as_table, comparable, input_columns, lemma_column, word_column
+from wugsmith.data.inflection.forms import (
+    Rows,
+    as_table,
+    comparable,
+    input_columns,
+    lemma_column,
+    word_column,
+)
 from wugsmith.errors import InputError, quote
 from wugsmith.eval import bootstrap
 from wugsmith.eval.signature import signature

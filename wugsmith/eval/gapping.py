@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wugsmith.data.spans import ELEMENTS, as_sentences, spans_of
+from wugsmith.data.gapping.spans import ELEMENTS, as_sentences, spans_of
 from wugsmith.errors import InputError, quote
 from wugsmith.eval import bootstrap
 from wugsmith.eval.signature import signature

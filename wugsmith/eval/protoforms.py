@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 from rapidfuzz.distance import Levenshtein
 
-from wugsmith.data.cognates import Word, segmented, variants
+from wugsmith.data.cognates.sets import Word, segmented, variants
 from wugsmith.data.features import FEATURES, feature_matrix
 from wugsmith.errors import InputError
 from wugsmith.eval import bootstrap

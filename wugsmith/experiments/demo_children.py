@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from wugsmith.data.children import read_items, read_lexicon
+from wugsmith.data.children.files import read_items, read_lexicon
+from wugsmith.data.files.writing import write_tsv
 from wugsmith.data.samples import sample
-from wugsmith.data.writing import write_tsv
 from wugsmith.eval.children import error_profile, expected_errors, plot_error_types
 from wugsmith.stochastic.child import NoisyRetrieval
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from wugsmith.data.writing import write_tsv
+from wugsmith.data.files.writing import write_tsv
 from wugsmith.eval.comparison import compare
 from wugsmith.eval.comparison_plot import plot_comparison
 from wugsmith.stochastic.grammar import (

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
+from wugsmith.data.files.writing import write_tsv
+from wugsmith.data.inflection.split import split_by_lemma
+from wugsmith.data.inflection.unimorph import read_unimorph
 from wugsmith.data.samples import sample
-from wugsmith.data.split import split_by_lemma
-from wugsmith.data.unimorph import read_unimorph
-from wugsmith.data.writing import write_tsv
 from wugsmith.eval.forms import evaluate
 from wugsmith.stochastic.inflection import EditTransducer
 

@@ -9,10 +9,10 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from wugsmith.data.archive import Archive
-from wugsmith.data.cognates import Reflexes, Word
-from wugsmith.data.forms import Rows, as_table
-from wugsmith.data.spelling import compose
+from wugsmith.data.cognates.sets import Reflexes, Word
+from wugsmith.data.files.archive import Archive
+from wugsmith.data.inflection.forms import Rows, as_table
+from wugsmith.data.inflection.spelling import compose
 from wugsmith.errors import InputError
 from wugsmith.stochastic.inflection.base import (
     COLUMNS,

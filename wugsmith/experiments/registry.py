@@ -4,8 +4,8 @@ from dataclasses import replace
 from pkgutil import resolve_name
 from typing import Any
 
-from wugsmith.data.archive import DAMAGE, Archive, damaged
-from wugsmith.data.table import StrPath
+from wugsmith.data.files.archive import DAMAGE, Archive, damaged
+from wugsmith.data.files.table import StrPath
 from wugsmith.errors import InputError, choose, quote
 
 # Names in model files never change. Each class has a `from_archive`, and loads only when used.

@@ -17,7 +17,7 @@ import numpy as np
 from jax import Array
 from numpy.random import Generator
 
-from wugsmith.data.archive import Archive
+from wugsmith.data.files.archive import Archive
 from wugsmith.errors import InputError, quote
 from wugsmith.neural.layers import NEVER, attend, constant, normal, normalise, split_heads
 

@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 import jax
 import numpy as np
 
-from wugsmith.data.archive import Archive
-from wugsmith.data.table import StrPath
+from wugsmith.data.files.archive import Archive
+from wugsmith.data.files.table import StrPath
 from wugsmith.version import __version__
 
 KIND = "neural/checkpoint"

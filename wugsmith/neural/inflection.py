@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from wugsmith.data.forms import Rows
-from wugsmith.data.spelling import is_word
+from wugsmith.data.inflection.forms import Rows
+from wugsmith.data.inflection.spelling import is_word
 from wugsmith.neural.seq2seq import NeuralModel, Seq2Seq, Settings
 from wugsmith.neural.vocabulary import Source
 from wugsmith.stochastic.inflection.base import (

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from wugsmith.data.cognates import Reflexes, Word
+from wugsmith.data.cognates.sets import Reflexes, Word
 from wugsmith.neural.seq2seq import NeuralModel, Seq2Seq, Settings
 from wugsmith.neural.vocabulary import Source
 from wugsmith.stochastic.proto.base import Ranking, Reconstructor

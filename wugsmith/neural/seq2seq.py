@@ -11,8 +11,8 @@ import pandas as pd
 from numpy.random import Generator
 
 from wugsmith import limits
-from wugsmith.data.archive import Archive
-from wugsmith.data.table import StrPath
+from wugsmith.data.files.archive import Archive
+from wugsmith.data.files.table import StrPath
 from wugsmith.neural.checkpoint import from_arrays, to_arrays
 from wugsmith.neural.gru import GruNetwork
 from wugsmith.neural.network import EncoderDecoder

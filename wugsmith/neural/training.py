@@ -15,7 +15,7 @@ from jax import Array
 from numpy.random import Generator
 
 from wugsmith import limits
-from wugsmith.data.table import StrPath
+from wugsmith.data.files.table import StrPath
 from wugsmith.errors import InputError
 from wugsmith.neural.batches import Bucket, Example, make_buckets
 from wugsmith.neural.checkpoint import Checkpoint

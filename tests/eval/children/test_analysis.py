@@ -5,7 +5,7 @@ from scipy.special import expit
 from scipy.stats import pearsonr, spearmanr
 
 import wugsmith as ws
-from wugsmith.data.children import read_lexicon, read_rates
+from wugsmith.data.children.files import read_lexicon, read_rates
 from wugsmith.eval import children
 from wugsmith.stochastic.child.parameters import NEUTRAL
 

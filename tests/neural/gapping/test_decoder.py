@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy.special import logsumexp
 
-from wugsmith.data.gapping_markup import from_brackets
+from wugsmith.data.gapping.markup import from_brackets
 from wugsmith.fst.gapping import LABELS, trellis
 from wugsmith.neural.gapping.decoder import Potentials
 from wugsmith.neural.gapping.words import Words

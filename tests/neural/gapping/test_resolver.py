@@ -9,7 +9,7 @@ from scipy.special import erf, softmax
 from tokenizers import Tokenizer
 
 import wugsmith as ws
-from wugsmith.data.spans import COLUMNS, spans_of
+from wugsmith.data.gapping.spans import COLUMNS, spans_of
 from wugsmith.neural.bert import Bert
 from wugsmith.neural.gapping.invented import invented
 

@@ -7,7 +7,7 @@ import pytest
 from scipy.special import logit
 
 import wugsmith as ws
-from wugsmith.data.children import read_lexicon, read_rates
+from wugsmith.data.children.files import read_lexicon, read_rates
 from wugsmith.fst.lattice import log_total
 from wugsmith.stochastic.child.parameters import NEUTRAL, PRIORS, Prior
 from wugsmith.stochastic.child.tuning import tune

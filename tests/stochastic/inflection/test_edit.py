@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import wugsmith as ws
-from wugsmith.data.tags import parse_tags
+from wugsmith.data.inflection.tags import parse_tags
 from wugsmith.stochastic.inflection.base import Cell
 from wugsmith.stochastic.inflection.edit import context, search, state, training
 from wugsmith.stochastic.inflection.edit.letters import COPY, DELETE, EDGE, NEXT

@@ -12,7 +12,7 @@ import pynini
 import pytest
 
 import wugsmith as ws
-from wugsmith.data.archive import Archive
+from wugsmith.data.files.archive import Archive
 from wugsmith.fst.lattice import best_strings
 
 PRESENT = "V;IND;PRS;1;SG"

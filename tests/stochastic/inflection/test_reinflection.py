@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import wugsmith as ws
-from wugsmith.data.sources import mark_sources
+from wugsmith.data.inflection.sources import mark_sources
 
 
 def pairs(table, size, seed):

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from wugsmith import limits
 from wugsmith.data.analogies.encoding import CharacterEncoder, pad_analogies
-from wugsmith.data.forms import Rows, as_table, comparable
+from wugsmith.data.inflection.forms import Rows, as_table, comparable
 from wugsmith.errors import InputError, quote
 
 Encoder = Callable[[str], Any] | str | None

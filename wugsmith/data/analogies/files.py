@@ -9,9 +9,9 @@ import pandas as pd
 from wugsmith.data import catalogue
 from wugsmith.data.analogies.dataset import Analogies, Encoder
 from wugsmith.data.analogies.encoding import CharacterEncoder
-from wugsmith.data.forms import check_cells
-from wugsmith.data.split import split_by_pair
-from wugsmith.data.table import StrPath, read_table
+from wugsmith.data.files.table import StrPath, read_table
+from wugsmith.data.inflection.forms import check_cells
+from wugsmith.data.inflection.split import split_by_pair
 from wugsmith.errors import choose
 
 SHARES = 0.1, 0.2  # For development and test, of a language that comes as one file.

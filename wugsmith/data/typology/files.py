@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from wugsmith.data.table import StrPath, read_frame, read_table, read_text
+from wugsmith.data.files.table import StrPath, read_frame, read_table, read_text
 from wugsmith.errors import InputError
 
 _NAMES = ("glottocode", "language", "lang_id", "iso", "iso639p3code", "code", "id", "file", "name")

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from wugsmith.data import catalogue
-from wugsmith.data.table import StrPath, read_frame, read_text
+from wugsmith.data.files.table import StrPath, read_frame, read_text
 from wugsmith.data.typology.directory import COLUMNS, directory, glottocode, known_glottocode
 from wugsmith.data.typology.features import Typology
 from wugsmith.data.typology.files import language_column

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from wugsmith.data.nouns import Cell, Change, Lexicon, Noun
+from wugsmith.data.children.nouns import Cell, Change, Lexicon, Noun
 
 
 def predictors(lexicon: pd.DataFrame, items: pd.DataFrame) -> pd.DataFrame:

@@ -3,8 +3,8 @@
 import pandas as pd
 from rapidfuzz.distance import Levenshtein
 
-from wugsmith.data.children import checked
-from wugsmith.data.nouns import Cell, Change, Lexicon, plain
+from wugsmith.data.children.files import checked
+from wugsmith.data.children.nouns import Cell, Change, Lexicon, plain
 
 CORRECT = "correct"
 ERROR_TYPES = ("bare_nominative", "other_case", "wrong_class", "stem_error", "slip")

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from wugsmith.data.children import checked
-from wugsmith.data.nouns import Cell, Lexicon, plain
+from wugsmith.data.children.files import checked
+from wugsmith.data.children.nouns import Cell, Lexicon, plain
 from wugsmith.errors import InputError, quote
 from wugsmith.eval.children.error_types import CORRECT, ERROR_TYPES, STEM_ERROR, WRONG_CLASS
 from wugsmith.eval.children.protocol import ChildModel

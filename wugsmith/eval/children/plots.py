@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from wugsmith.data.table import StrPath
+from wugsmith.data.files.table import StrPath
 from wugsmith.eval.children.error_types import ERROR_TYPES
 from wugsmith.eval.comparison_plot import Plot, saved
 

@@ -5,7 +5,7 @@ from typing import Protocol, Self
 import numpy as np
 import pandas as pd
 
-from wugsmith.data.nouns import Lexicon
+from wugsmith.data.children.nouns import Lexicon
 from wugsmith.protocol import Model
 
 

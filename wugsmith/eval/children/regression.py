@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from wugsmith.data.children import CHILDREN, check_children, checked
+from wugsmith.data.children.files import CHILDREN, check_children, checked
 from wugsmith.errors import InputError, quote
 from wugsmith.eval.children.density import predictors
 

@@ -7,8 +7,8 @@ import pandas as pd
 from rapidfuzz.distance import Levenshtein
 from scipy.stats import rankdata
 
-from wugsmith.data.children import CHILDREN, checked
-from wugsmith.data.nouns import plain
+from wugsmith.data.children.files import CHILDREN, checked
+from wugsmith.data.children.nouns import plain
 from wugsmith.errors import InputError
 from wugsmith.eval.children.protocol import ChildModel
 from wugsmith.eval.signature import signature

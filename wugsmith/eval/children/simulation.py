@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from wugsmith.data.children import CHILDREN, case_key, check_children
+from wugsmith.data.children.files import CHILDREN, case_key, check_children
 from wugsmith.errors import InputError
 from wugsmith.eval.children.error_types import BARE_NOMINATIVE, ERROR_TYPES
 from wugsmith.eval.children.errors import expected_errors

@@ -9,9 +9,9 @@ import jinja2
 import numpy as np
 import pandas as pd
 
-from wugsmith.data.table import StrPath
+from wugsmith.data.files.table import StrPath
+from wugsmith.data.files.writing import replacing
 from wugsmith.data.typology.directory import known_glottocode
-from wugsmith.data.writing import replacing
 from wugsmith.errors import InputError, quote
 from wugsmith.eval.across import families_of
 from wugsmith.eval.sampling import diversity

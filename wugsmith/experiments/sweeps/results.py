@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from wugsmith.data.table import StrPath, read_table
-from wugsmith.data.writing import replacing, write_tsv
+from wugsmith.data.files.table import StrPath, read_table
+from wugsmith.data.files.writing import replacing, write_tsv
 from wugsmith.errors import InputError, quote
 from wugsmith.experiments.sweeps.runs import FORMAT, LABELS, Record
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import loky
 import pandas as pd
 
-from wugsmith.data.table import StrPath
+from wugsmith.data.files.table import StrPath
 from wugsmith.errors import InputError, MissingExtraError
 from wugsmith.experiments.sweeps.config import read_sweep
 from wugsmith.experiments.sweeps.results import Results

@@ -13,8 +13,8 @@ from msgspec import Meta
 import wugsmith as ws
 from wugsmith import limits
 from wugsmith.data.analogies.files import SHARES
-from wugsmith.data.gapping_markup import bracketed
-from wugsmith.data.spans import spans_of
+from wugsmith.data.gapping.markup import bracketed
+from wugsmith.data.gapping.spans import spans_of
 from wugsmith.errors import InputError, choose
 from wugsmith.eval.signature import signature
 from wugsmith.experiments import registry
@@ -58,7 +58,7 @@ def _some(table: pd.DataFrame, size: int | None, seed: int) -> pd.DataFrame:
 def inflect(
     data: Data, make: Any, seed: int, *, size: Count | None = None, k: Candidates = 1
 ) -> Outcome:
-    from wugsmith.data.sources import mark_sources
+    from wugsmith.data.inflection.sources import mark_sources
     from wugsmith.experiments.inflection import fit_inflection
 
     train = _some(data["train"], size, seed)

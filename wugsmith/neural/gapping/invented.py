@@ -4,8 +4,8 @@ import re
 
 import pandas as pd
 
-from wugsmith.data.gapping_markup import filled
-from wugsmith.data.spans import Span, cells_of, spans_of
+from wugsmith.data.gapping.markup import filled
+from wugsmith.data.gapping.spans import Span, cells_of, spans_of
 
 
 def invented(sentences: pd.DataFrame) -> pd.DataFrame:

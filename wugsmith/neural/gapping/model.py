@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 
 from wugsmith import limits
-from wugsmith.data.archive import Archive
-from wugsmith.data.spans import ELEMENTS, as_sentences, cells_of, spans_of
-from wugsmith.data.table import StrPath
+from wugsmith.data.files.archive import Archive
+from wugsmith.data.files.table import StrPath
+from wugsmith.data.gapping.spans import ELEMENTS, as_sentences, cells_of, spans_of
 from wugsmith.errors import InputError, quote
 from wugsmith.fst.gapping import LABELS, trellis
 from wugsmith.neural.batches import standard_batches

@@ -12,7 +12,7 @@ import numpy as np
 from jax import Array
 from numpy.random import Generator
 
-from wugsmith.data.archive import Archive
+from wugsmith.data.files.archive import Archive
 from wugsmith.neural.gapping.network import Example
 from wugsmith.neural.gapping.words import Words
 from wugsmith.neural.layers import Dropout, Embedding

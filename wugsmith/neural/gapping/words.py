@@ -6,7 +6,7 @@ from unicodedata import normalize
 import numpy as np
 import regex
 
-from wugsmith.data.spans import Span
+from wugsmith.data.gapping.spans import Span
 from wugsmith.fst.gapping import BEGINS, LABELS, OUTSIDE
 
 _WORD = regex.compile(r"\w+|[^\w\s\p{C}]\p{M}*")

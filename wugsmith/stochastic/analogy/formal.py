@@ -10,7 +10,7 @@ import numpy as np
 import pynini
 
 from wugsmith import limits
-from wugsmith.data.spelling import compose, is_word
+from wugsmith.data.inflection.spelling import compose, is_word
 from wugsmith.errors import InputError, quote
 from wugsmith.fst.arrays import Arcs
 from wugsmith.fst.lattice import best_strings

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from rapidfuzz.distance import Indel
 
-from wugsmith.data.tags import Bundle, parse_tags
+from wugsmith.data.inflection.tags import Bundle, parse_tags
 from wugsmith.stochastic.inflection.base import Cell, Inflector, word_class
 from wugsmith.stochastic.inflection.changes import Changes, Pair
 from wugsmith.stochastic.inflection.lemmas import LemmaPrior

@@ -10,8 +10,8 @@ from scipy.special import expit
 
 from wugsmith import limits
 from wugsmith.data.analogies.permutations import valid_forms
-from wugsmith.data.forms import Rows, as_table, check_cell
-from wugsmith.data.spelling import Spelling, compose
+from wugsmith.data.inflection.forms import Rows, as_table, check_cell
+from wugsmith.data.inflection.spelling import Spelling, compose
 from wugsmith.errors import InputError, in_row
 from wugsmith.fst.display import Machine
 from wugsmith.progress import progress

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wugsmith.data.nouns import LEMMA, Cell, Lexicon, Word
+from wugsmith.data.children.nouns import LEMMA, Cell, Lexicon, Word
 from wugsmith.progress import progress
 from wugsmith.stochastic.child.inflectors import GUESSES, Inflectors
 from wugsmith.stochastic.child.neighbours import Neighbours, say

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any, Self
 
-from wugsmith.data.archive import Archive
-from wugsmith.data.nouns import Cell, Lexicon, plain
+from wugsmith.data.children.nouns import Cell, Lexicon, plain
+from wugsmith.data.files.archive import Archive
 from wugsmith.errors import InputError, quote
 from wugsmith.stochastic import inflection
 

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from wugsmith import limits
-from wugsmith.data.archive import Archive
-from wugsmith.data.children import CHILDREN, LEXICON, check_children, checked
-from wugsmith.data.nouns import Cell, Lexicon
-from wugsmith.data.table import StrPath
+from wugsmith.data.children.files import CHILDREN, LEXICON, check_children, checked
+from wugsmith.data.children.nouns import Cell, Lexicon
+from wugsmith.data.files.archive import Archive
+from wugsmith.data.files.table import StrPath
 from wugsmith.errors import InputError, quote
 from wugsmith.eval.children.error_types import label
 from wugsmith.fst.display import Machine

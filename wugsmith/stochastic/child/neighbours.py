@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from rapidfuzz.distance import Indel
 
-from wugsmith.data.nouns import LEMMA, Change, Lexicon, Word
+from wugsmith.data.children.nouns import LEMMA, Change, Lexicon, Word
 from wugsmith.fst.channel import feature_distances
 
 # Words are compared segment by segment from the edge that inflects, each place counting less.

@@ -2,8 +2,8 @@
 
 from functools import cache
 
+from wugsmith.data.children.nouns import Lexicon
 from wugsmith.data.features import features
-from wugsmith.data.nouns import Lexicon
 
 
 class Phonotactics:

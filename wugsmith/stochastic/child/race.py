@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from rapidfuzz.distance import Indel
 
-from wugsmith.data.nouns import Cell, Change, Lexicon
+from wugsmith.data.children.nouns import Cell, Change, Lexicon
 from wugsmith.fst.channel import Channel
 from wugsmith.stochastic.child.analogy import Built, Shares
 from wugsmith.stochastic.child.neighbours import DISTANCES, say

@@ -9,7 +9,7 @@ import pynini
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
-from wugsmith.data.nouns import Cell, Lexicon
+from wugsmith.data.children.nouns import Cell, Lexicon
 from wugsmith.fst.alphabet import Alphabet
 from wugsmith.fst.channel import Channel
 from wugsmith.fst.lattice import best_strings, weighted_strings

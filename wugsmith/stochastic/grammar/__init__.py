@@ -1,10 +1,10 @@
 """Parallel and serial grammars, fitted by likelihood, and all that it takes to write one."""
 
-from wugsmith.data.tableaux import Tableaux, read_priors, read_tableaux, read_targets
-from wugsmith.fst.constraints import Constraint, Dep, Ident, Markedness, Max, TwoLevel
-from wugsmith.fst.gen import Gen
-from wugsmith.fst.inventory import Inventory
-from wugsmith.fst.operations import Change, Delete, Insert, Rule
+from wugsmith.data.grammar.tableaux import Tableaux, read_priors, read_tableaux, read_targets
+from wugsmith.fst.phonology.constraints import Constraint, Dep, Ident, Markedness, Max, TwoLevel
+from wugsmith.fst.phonology.gen import Gen
+from wugsmith.fst.phonology.inventory import Inventory
+from wugsmith.fst.phonology.operations import Change, Delete, Insert, Rule
 from wugsmith.stochastic.grammar.architectures import (
     Grammar,
     HarmonicSerialism,

@@ -18,12 +18,12 @@ from functools import cache, lru_cache
 import numpy as np
 import pandas as pd
 
-from wugsmith.data.observations import Observations, check_counts_named
+from wugsmith.data.grammar.observations import Observations, check_counts_named
 from wugsmith.errors import InputError, quote
-from wugsmith.fst.constraints import Constraint, evaluator
-from wugsmith.fst.gen import Gen
-from wugsmith.fst.inventory import Inventory
-from wugsmith.fst.operations import Rule, variable_rule
+from wugsmith.fst.phonology.constraints import Constraint, evaluator
+from wugsmith.fst.phonology.gen import Gen
+from wugsmith.fst.phonology.inventory import Inventory
+from wugsmith.fst.phonology.operations import Rule, variable_rule
 from wugsmith.stochastic.grammar import estimation
 from wugsmith.stochastic.grammar.chain import Chain
 from wugsmith.stochastic.grammar.effects import Effects, Terms, check_names

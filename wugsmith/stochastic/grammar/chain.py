@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pynini
 
-from wugsmith.data.archive import Archive
+from wugsmith.data.files.archive import Archive
 from wugsmith.errors import InputError, quote
-from wugsmith.fst.inventory import Form, Inventory
+from wugsmith.fst.phonology.inventory import Form, Inventory
 from wugsmith.limits import CHAIN_FORMS, CHAIN_STEPS
 from wugsmith.stochastic.grammar.stages import Generated, Labels, Listed, Stage
 

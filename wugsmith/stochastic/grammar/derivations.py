@@ -10,7 +10,7 @@ from scipy.special import logsumexp, softmax
 
 from wugsmith.errors import InputError, quote
 from wugsmith.fst.arrays import Arcs
-from wugsmith.fst.inventory import Form
+from wugsmith.fst.phonology.inventory import Form
 from wugsmith.stochastic.grammar.chain import Chain, Reach
 from wugsmith.stochastic.grammar.graph import Graph
 from wugsmith.stochastic.grammar.stages import Generated, Tableau

@@ -13,9 +13,9 @@ from scipy.optimize import Bounds
 from scipy.special import logsumexp, ndtri
 
 from wugsmith import limits
-from wugsmith.data.archive import Archive
-from wugsmith.data.observations import Observations, check_counts_named
-from wugsmith.data.table import StrPath
+from wugsmith.data.files.archive import Archive
+from wugsmith.data.files.table import StrPath
+from wugsmith.data.grammar.observations import Observations, check_counts_named
 from wugsmith.errors import InputError, quote
 from wugsmith.stochastic.grammar import derivations
 from wugsmith.stochastic.grammar.chain import Chain

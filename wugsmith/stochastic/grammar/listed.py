@@ -5,8 +5,8 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from wugsmith.data.table import StrPath
-from wugsmith.data.tableaux import Tableaux, read_tableaux, read_targets
+from wugsmith.data.files.table import StrPath
+from wugsmith.data.grammar.tableaux import Tableaux, read_tableaux, read_targets
 from wugsmith.errors import InputError, quote
 from wugsmith.stochastic.grammar.architectures import Grammar
 from wugsmith.stochastic.grammar.chain import Chain

@@ -11,7 +11,7 @@ import pynini
 
 from wugsmith.errors import InputError
 from wugsmith.fst.arrays import Arcs
-from wugsmith.fst.inventory import Form
+from wugsmith.fst.phonology.inventory import Form
 from wugsmith.limits import LATTICE_ARCS
 from wugsmith.stochastic.grammar.chain import Chain, Reach
 from wugsmith.stochastic.grammar.graph import Backward, Graph, scatter

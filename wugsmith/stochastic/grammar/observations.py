@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wugsmith.data.observations import Observations, named
+from wugsmith.data.grammar.observations import Observations, named
 from wugsmith.errors import InputError, quote
-from wugsmith.fst.inventory import Form
+from wugsmith.fst.phonology.inventory import Form
 from wugsmith.stochastic.grammar.chain import Chain
 from wugsmith.stochastic.grammar.graph import scatter
 from wugsmith.stochastic.grammar.network import Network, Response

@@ -11,8 +11,8 @@ import pynini
 
 from wugsmith.errors import InputError, quote
 from wugsmith.fst.arrays import Arcs
-from wugsmith.fst.inventory import Form, Inventory
 from wugsmith.fst.lattice import log_total
+from wugsmith.fst.phonology.inventory import Form, Inventory
 from wugsmith.limits import LISTED_CANDIDATES
 
 # Each output, with the stage's row of violations for each way of reaching it.

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 import pynini
 
-from wugsmith.data.archive import Archive
-from wugsmith.data.forms import Rows
-from wugsmith.data.spelling import compose, decompose, graphemes, is_word
-from wugsmith.data.table import StrPath
-from wugsmith.data.tags import Bundle, parse_tags
-from wugsmith.data.writing import replacing
+from wugsmith.data.files.archive import Archive
+from wugsmith.data.files.table import StrPath
+from wugsmith.data.files.writing import replacing
+from wugsmith.data.inflection.forms import Rows
+from wugsmith.data.inflection.spelling import compose, decompose, graphemes, is_word
+from wugsmith.data.inflection.tags import Bundle, parse_tags
 from wugsmith.errors import InputError
 from wugsmith.fst.affix import ANY, OTHER, WHOLE, AffixRule, apply_rules, compile_rules, join_edges
 from wugsmith.fst.alphabet import Alphabet

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise, zip_longest
 
-from wugsmith.data.tags import Bundle
+from wugsmith.data.inflection.tags import Bundle
 from wugsmith.fst.affix import ANY, WHOLE, AffixRule, Change
 from wugsmith.stochastic.inflection.alignment import align
 from wugsmith.stochastic.inflection.ragged import Ragged, code_points, strings

@@ -14,9 +14,9 @@ import pandas as pd
 from scipy.special import log_softmax
 
 from wugsmith import limits
-from wugsmith.data.forms import check_cell
-from wugsmith.data.spelling import compose
-from wugsmith.data.tags import parse_tags
+from wugsmith.data.inflection.forms import check_cell
+from wugsmith.data.inflection.spelling import compose
+from wugsmith.data.inflection.tags import parse_tags
 from wugsmith.progress import progress
 from wugsmith.stochastic.inflection.base import Cell, Inflector, Row, letters_of, word_class
 from wugsmith.stochastic.inflection.changes import Changes

@@ -14,12 +14,12 @@ import numpy as np
 import pandas as pd
 
 from wugsmith import limits
-from wugsmith.data.archive import Archive
-from wugsmith.data.forms import Rows, as_table, check_cell, word_column
+from wugsmith.data.files.archive import Archive
+from wugsmith.data.files.table import StrPath
+from wugsmith.data.inflection.forms import Rows, as_table, check_cell, word_column
+from wugsmith.data.inflection.spelling import Spelling, compose, decompose
+from wugsmith.data.inflection.tags import Bundle, parse_tags
 from wugsmith.data.segments import segment
-from wugsmith.data.spelling import Spelling, compose, decompose
-from wugsmith.data.table import StrPath
-from wugsmith.data.tags import Bundle, parse_tags
 from wugsmith.errors import InputError, quote
 from wugsmith.fst.display import Machine
 from wugsmith.fst.lattice import weighted_strings

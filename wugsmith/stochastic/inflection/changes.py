@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from wugsmith.data.tags import parse_tags
+from wugsmith.data.inflection.tags import parse_tags
 from wugsmith.stochastic.inflection.base import Row
 from wugsmith.stochastic.inflection.grams import gram_matrix, gram_numbers
 

@@ -11,8 +11,8 @@ from rapidfuzz import process
 from rapidfuzz.distance import Indel
 from scipy.special import softmax
 
-from wugsmith.data.spelling import compose
-from wugsmith.data.tags import Bundle, parse_tags
+from wugsmith.data.inflection.spelling import compose
+from wugsmith.data.inflection.tags import Bundle, parse_tags
 from wugsmith.kernels import THREADS
 from wugsmith.stochastic.inflection.base import Cell, Row, ranked
 from wugsmith.stochastic.inflection.edit.model import EditTransducer

@@ -13,10 +13,10 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from wugsmith.data.archive import Archive
-from wugsmith.data.forms import Rows, as_table, word_column
-from wugsmith.data.spelling import Spelling, compose
-from wugsmith.data.tags import Bundle, parse_tags
+from wugsmith.data.files.archive import Archive
+from wugsmith.data.inflection.forms import Rows, as_table, word_column
+from wugsmith.data.inflection.spelling import Spelling, compose
+from wugsmith.data.inflection.tags import Bundle, parse_tags
 from wugsmith.errors import InputError
 from wugsmith.limits import check_seed
 from wugsmith.stochastic.inflection.base import (

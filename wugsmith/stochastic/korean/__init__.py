@@ -1,6 +1,6 @@
 """Korean stem-final consonants before suffixes, written with the public grammar interface."""
 
-from wugsmith.data.korean import (
+from wugsmith.data.korean.files import (
     FEATURES,
     read_backgrounds,
     read_dictionary,

@@ -12,8 +12,8 @@ from itertools import product, takewhile
 import numpy as np
 import pandas as pd
 
-from wugsmith.data.korean import FEATURES
-from wugsmith.data.korean_notation import GLIDES, VOWELS, Notation, Segments, to_segments
+from wugsmith.data.korean.files import FEATURES
+from wugsmith.data.korean.notation import GLIDES, VOWELS, Notation, Segments, to_segments
 from wugsmith.errors import InputError, quote
 
 # In the order of FEATURES, with None where a feature does not apply.

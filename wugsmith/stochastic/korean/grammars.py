@@ -7,7 +7,7 @@ has its own way of deriving that, or has none.
 from functools import cache
 from itertools import permutations
 
-from wugsmith.data.korean_notation import SEGMENTS
+from wugsmith.data.korean.notation import SEGMENTS
 from wugsmith.errors import InputError, quote
 from wugsmith.stochastic.grammar import (
     Delete,

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wugsmith.data.archive import Archive
-from wugsmith.data.korean import FEATURES
-from wugsmith.data.korean_notation import Notation, Segments, spell
-from wugsmith.data.table import StrPath
+from wugsmith.data.files.archive import Archive
+from wugsmith.data.files.table import StrPath
+from wugsmith.data.korean.files import FEATURES
+from wugsmith.data.korean.notation import Notation, Segments, spell
 from wugsmith.errors import InputError, quote
 from wugsmith.stochastic.grammar import Fit, Grammar
 from wugsmith.stochastic.korean import grammars

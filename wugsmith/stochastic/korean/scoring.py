@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wugsmith.data.korean import FEATURES
+from wugsmith.data.korean.files import FEATURES
 from wugsmith.eval import comparison
 from wugsmith.eval.signature import signature
 from wugsmith.progress import progress

@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 
 from wugsmith import limits
-from wugsmith.data.archive import Archive
-from wugsmith.data.cognates import Reflexes, Word, daughters_of, segmented, variants
-from wugsmith.data.spelling import Spelling
-from wugsmith.data.table import StrPath
+from wugsmith.data.cognates.sets import Reflexes, Word, daughters_of, segmented, variants
+from wugsmith.data.files.archive import Archive
+from wugsmith.data.files.table import StrPath
+from wugsmith.data.inflection.spelling import Spelling
 from wugsmith.errors import InputError, quote
 
 Ranking = list[tuple[Word, float]]  # Protoforms and log probabilities, likeliest first.

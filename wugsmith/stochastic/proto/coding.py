@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from wugsmith.data.cognates import Reflexes, Word
+from wugsmith.data.cognates.sets import Reflexes, Word
 from wugsmith.data.features import feature_matrix
 
 EDGE = 0  # The symbol beyond either end of a word.

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wugsmith.data.cognates import Reflexes, Word
+from wugsmith.data.cognates.sets import Reflexes, Word
 from wugsmith.stochastic.proto.channel import align, count_chunks, emissions
 from wugsmith.stochastic.proto.coding import EDGE, CodedSet, Inventory
 from wugsmith.stochastic.proto.counts import new_counts

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from wugsmith.data.cognates import Word
+from wugsmith.data.cognates.sets import Word
 
 EDGE = ""
 LEFT, RIGHT, FIRST = range(3)

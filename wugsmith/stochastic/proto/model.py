@@ -14,8 +14,8 @@ from rapidfuzz.distance import Levenshtein
 from scipy.special import log_softmax, softmax
 
 from wugsmith import limits
-from wugsmith.data.archive import Archive
-from wugsmith.data.cognates import Reflexes, Word, segmented, variants
+from wugsmith.data.cognates.sets import Reflexes, Word, segmented, variants
+from wugsmith.data.files.archive import Archive
 from wugsmith.errors import InputError, quote
 from wugsmith.fst.display import Machine
 from wugsmith.progress import progress

@@ -8,7 +8,7 @@ from functools import cache
 
 import numpy as np
 
-from wugsmith.data.cognates import Word
+from wugsmith.data.cognates.sets import Word
 from wugsmith.data.features import features
 from wugsmith.stochastic.proto.coding import EDGE
 

@@ -8,7 +8,7 @@ from functools import cache
 import pynini
 
 from wugsmith import limits
-from wugsmith.data.cognates import Word
+from wugsmith.data.cognates.sets import Word
 from wugsmith.fst.alphabet import EPSILON, Alphabet
 from wugsmith.fst.lattice import log_total
 from wugsmith.stochastic.proto.laws import EDGE, FIRST, LEFT, RIGHT, Case, Law, Laws

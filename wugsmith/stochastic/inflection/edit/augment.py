@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wugsmith.data.tags import Bundle
+from wugsmith.data.inflection.tags import Bundle
 from wugsmith.stochastic.inflection import sounds
 from wugsmith.stochastic.inflection.alignment import Alignment
 from wugsmith.stochastic.inflection.base import Cell, Example, word_class

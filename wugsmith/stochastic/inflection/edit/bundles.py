@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wugsmith.data.tags import Bundle
+from wugsmith.data.inflection.tags import Bundle
 from wugsmith.stochastic.inflection.base import word_class
 from wugsmith.stochastic.inflection.edit.hashing import name_hash
 from wugsmith.stochastic.inflection.ragged import Ragged, pack

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wugsmith.data.tags import Bundle
+from wugsmith.data.inflection.tags import Bundle
 from wugsmith.stochastic.inflection import sounds
 from wugsmith.stochastic.inflection.base import Cell
 from wugsmith.stochastic.inflection.edit import state

@@ -6,8 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from wugsmith.data.archive import Archive
-from wugsmith.data.forms import Rows
+from wugsmith.data.files.archive import Archive
+from wugsmith.data.inflection.forms import Rows
 from wugsmith.stochastic.inflection import sounds
 from wugsmith.stochastic.inflection.base import (
     Cell,

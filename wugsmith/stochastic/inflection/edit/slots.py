@@ -12,7 +12,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from wugsmith.data.tags import Bundle
+from wugsmith.data.inflection.tags import Bundle
 from wugsmith.stochastic.inflection.base import word_class
 from wugsmith.stochastic.inflection.edit import morphs
 from wugsmith.stochastic.inflection.ragged import Ragged, pack

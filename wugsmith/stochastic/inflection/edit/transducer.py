@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wugsmith.data.spelling import is_word
+from wugsmith.data.inflection.spelling import is_word
 from wugsmith.kernels import THREADS
 from wugsmith.progress import progress
 from wugsmith.stochastic.inflection.base import Cell

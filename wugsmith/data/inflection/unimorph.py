@@ -4,9 +4,9 @@ from collections import Counter
 
 import pandas as pd
 
-from wugsmith.data.columns import ADD_HEADER, guess_columns, looks_like_tags
-from wugsmith.data.forms import INPUTS, check_cells
-from wugsmith.data.table import StrPath, Table, read_table
+from wugsmith.data.files.table import StrPath, Table, read_table
+from wugsmith.data.inflection.columns import ADD_HEADER, guess_columns, looks_like_tags
+from wugsmith.data.inflection.forms import INPUTS, check_cells
 from wugsmith.errors import quote
 
 _HEADINGS = {

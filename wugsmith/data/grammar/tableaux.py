@@ -12,8 +12,8 @@ from unicodedata import normalize
 import numpy as np
 import pandas as pd
 
-from wugsmith.data.table import StrPath, Table, read_table
-from wugsmith.data.writing import replacing
+from wugsmith.data.files.table import StrPath, Table, read_table
+from wugsmith.data.files.writing import replacing
 from wugsmith.errors import InputError, quote
 
 _HEADINGS = {

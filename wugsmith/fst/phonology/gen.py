@@ -8,9 +8,9 @@ import pynini
 
 from wugsmith.errors import InputError, quote
 from wugsmith.fst.arrays import Arcs
-from wugsmith.fst.inventory import Inventory
-from wugsmith.fst.operations import Operation, find_sites, rewriting
-from wugsmith.fst.patterns import NULL, Pairs
+from wugsmith.fst.phonology.inventory import Inventory
+from wugsmith.fst.phonology.operations import Operation, find_sites, rewriting
+from wugsmith.fst.phonology.patterns import NULL, Pairs
 
 
 class Gen:

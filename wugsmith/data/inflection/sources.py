@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from wugsmith.data.forms import comparable
+from wugsmith.data.inflection.forms import comparable
 
 _FEWEST_ROWS = 50
 

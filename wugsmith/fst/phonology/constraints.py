@@ -11,8 +11,8 @@ import numpy as np
 
 from wugsmith.errors import InputError, quote
 from wugsmith.fst.arrays import Arcs
-from wugsmith.fst.gen import Gen
-from wugsmith.fst.patterns import NULL, Pairs, annotate, split_context, tokens
+from wugsmith.fst.phonology.gen import Gen
+from wugsmith.fst.phonology.patterns import NULL, Pairs, annotate, split_context, tokens
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ import re
 
 import pandas as pd
 
-from wugsmith.data.gapping_markup import from_brackets
-from wugsmith.data.spans import COLUMNS, as_sentences, cells_of
-from wugsmith.data.table import StrPath, Table, is_workbook, read_lines, read_table
+from wugsmith.data.files.table import StrPath, Table, is_workbook, read_lines, read_table
+from wugsmith.data.gapping.markup import from_brackets
+from wugsmith.data.gapping.spans import COLUMNS, as_sentences, cells_of
 from wugsmith.errors import InputError
 
 _HEADINGS = {name.casefold(): name for name in COLUMNS} | {"sentence": "text"}

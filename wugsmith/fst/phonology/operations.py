@@ -1,6 +1,6 @@
 """What can happen to a segment: rules, and the operations that GEN is made of.
 
->>> from wugsmith.fst.inventory import Inventory
+>>> from wugsmith.fst.phonology.inventory import Inventory
 >>> Rule("[-son] -> [+nas +son] / _ [+nas]").outputs(Inventory("p k m ŋ a"), "k")
 ('ŋ',)
 """
@@ -14,8 +14,8 @@ import numpy as np
 
 from wugsmith.errors import InputError, quote
 from wugsmith.fst.arrays import Arcs
-from wugsmith.fst.inventory import Form, Inventory
-from wugsmith.fst.patterns import NULL, NULLS, Pairs, annotate, split_context, tokens
+from wugsmith.fst.phonology.inventory import Form, Inventory
+from wugsmith.fst.phonology.patterns import NULL, NULLS, Pairs, annotate, split_context, tokens
 
 
 @dataclass(frozen=True)

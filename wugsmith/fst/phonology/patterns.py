@@ -17,7 +17,7 @@ import pynini
 from wugsmith import limits
 from wugsmith.errors import InputError, quote
 from wugsmith.fst.arrays import Arcs, composes_past
-from wugsmith.fst.inventory import Inventory
+from wugsmith.fst.phonology.inventory import Inventory
 
 NULL = ""
 NULLS = ("∅", "Ø", "0")

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from wugsmith import limits
-from wugsmith.data.forms import as_table, comparable, lemma_column
+from wugsmith.data.inflection.forms import as_table, comparable, lemma_column
 from wugsmith.errors import InputError
 
 Splits = tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]

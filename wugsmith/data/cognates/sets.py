@@ -16,7 +16,7 @@ import pandas as pd
 import regex
 
 from wugsmith import limits
-from wugsmith.data.forms import check_characters
+from wugsmith.data.inflection.forms import check_characters
 from wugsmith.data.segments import segment
 from wugsmith.errors import InputError, in_row, quote
 

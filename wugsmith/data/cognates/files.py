@@ -8,8 +8,8 @@ from unicodedata import normalize
 import pandas as pd
 import regex
 
-from wugsmith.data.cognates import segment_ipa, segmented
-from wugsmith.data.table import StrPath, Table, read_table
+from wugsmith.data.cognates.sets import segment_ipa, segmented
+from wugsmith.data.files.table import StrPath, Table, read_table
 from wugsmith.errors import InputError, quote
 
 _LABEL = regex.compile(

@@ -13,7 +13,7 @@ from typing import NoReturn
 import pandas as pd
 
 from wugsmith.data.catalogue import dataset
-from wugsmith.data.table import StrPath
+from wugsmith.data.files.table import StrPath
 from wugsmith.errors import InputError
 
 DATASETS = ("wikihan", "hou", "romance")

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from wugsmith import limits
-from wugsmith.data.table import StrPath
-from wugsmith.data.writing import replacing
+from wugsmith.data.files.table import StrPath
+from wugsmith.data.files.writing import replacing
 from wugsmith.errors import InputError
 from wugsmith.version import __version__
 

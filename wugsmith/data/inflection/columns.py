@@ -5,8 +5,8 @@ from statistics import fmean
 
 from rapidfuzz.distance import Indel
 
-from wugsmith.data.spelling import decompose
-from wugsmith.data.table import Table
+from wugsmith.data.files.table import Table
+from wugsmith.data.inflection.spelling import decompose
 from wugsmith.errors import InputError
 
 Cells = tuple[str, ...]

@@ -13,9 +13,9 @@ import numpy as np
 import pandas as pd
 
 from wugsmith import limits
-from wugsmith.data.forms import check_cells
-from wugsmith.data.table import StrPath, Table, read_table
-from wugsmith.data.tags import parse_tags
+from wugsmith.data.files.table import StrPath, Table, read_table
+from wugsmith.data.inflection.forms import check_cells
+from wugsmith.data.inflection.tags import parse_tags
 from wugsmith.errors import InputError, in_row, quote
 
 LEXICON = ["lemma", "case", "form", "lemma_ipa", "form_ipa", "frequency"]

@@ -9,7 +9,7 @@ import re
 
 import pandas as pd
 
-from wugsmith.data.spans import ELEMENTS, Span, as_sentences, spans_of
+from wugsmith.data.gapping.spans import ELEMENTS, Span, as_sentences, spans_of
 from wugsmith.errors import InputError, in_row
 
 _ELEMENT = "|".join(ELEMENTS)

@@ -15,9 +15,9 @@ from unicodedata import normalize
 import pandas as pd
 from rapidfuzz.distance import LCSseq, Prefix
 
-from wugsmith.data.children import LEXICON, case_key, checked
+from wugsmith.data.children.files import LEXICON, case_key, checked
+from wugsmith.data.inflection.spelling import Spelling
 from wugsmith.data.segments import segment
-from wugsmith.data.spelling import Spelling
 from wugsmith.errors import InputError, quote
 
 

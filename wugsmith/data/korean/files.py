@@ -12,8 +12,8 @@ from typing import Literal
 
 import pandas as pd
 
-from wugsmith.data.korean_notation import GLIDES, VOWELS, Notation, spell, to_segments
-from wugsmith.data.table import StrPath, Table, read_table
+from wugsmith.data.files.table import StrPath, Table, read_table
+from wugsmith.data.korean.notation import GLIDES, VOWELS, Notation, spell, to_segments
 from wugsmith.errors import InputError, quote
 
 FEATURES = ("Tensification", "Nasalization", "L_deletion", "C_deletion", "Lateralization")

@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 import pandas as pd
 
-from wugsmith.data.table import StrPath
+from wugsmith.data.files.table import StrPath
 
 _BREAKS = str.maketrans("\t\n\r", "   ")
 

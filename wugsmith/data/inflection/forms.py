@@ -7,8 +7,8 @@ from unicodedata import normalize
 import pandas as pd
 
 from wugsmith import limits
-from wugsmith.data.spelling import RESERVED
-from wugsmith.data.tags import parse_tags
+from wugsmith.data.inflection.spelling import RESERVED
+from wugsmith.data.inflection.tags import parse_tags
 from wugsmith.errors import InputError, in_row, quote
 
 # In reinflection, `source` takes the place of `lemma`, with `source_tags` if they are known.

@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
-from wugsmith.data.table import StrPath, read_table
+from wugsmith.data.files.table import StrPath, read_table
 from wugsmith.errors import InputError, quote
 
 Observations: TypeAlias = pd.DataFrame | Iterable[Sequence[Any]] | Iterable[str]

@@ -1,0 +1,1 @@
+"""Lexicons of nouns, and children's rates."""

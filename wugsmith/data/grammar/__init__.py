@@ -1,0 +1,1 @@
+"""What grammars are fitted to: observations, tableaux and priors."""

@@ -1,0 +1,1 @@
+"""Tables of inflected forms, and their tags."""

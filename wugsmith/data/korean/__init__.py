@@ -1,0 +1,1 @@
+"""The Korean wug test and corpora."""

@@ -1,0 +1,1 @@
+"""Segments, patterns, GEN and constraints, as machines."""
