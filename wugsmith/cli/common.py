@@ -10,11 +10,19 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from wugsmith.errors import InputError
+from wugsmith.errors import InputError, quote
 
 if TYPE_CHECKING:
     import pandas as pd
 
+Column = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--column",
+        metavar="ROLE=HEADING",
+        help="Say which column is which, by its heading or number; ignore=HEADING leaves one out.",
+    ),
+]
 Encoding = Annotated[str, typer.Option(help="Of text files without a byte-order mark.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Output = Annotated[Path, typer.Option("--output", "-o", help="The model file to write.")]
@@ -29,6 +37,21 @@ def group(summary: str) -> typer.Typer:
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
     )
+
+
+def named_columns(options: Iterable[str] | None) -> dict[str, str | list[str]]:
+    """What `--column` was given, as the `columns` of a reader."""
+    columns: dict[str, str | list[str]] = {}
+    ignored = []
+    for option in options or ():
+        role, sign, heading = (part.strip() for part in option.partition("="))
+        if not sign or not role:
+            raise InputError(f"--column takes ROLE=HEADING, as in form=Output, not {quote(option)}")
+        if role == "ignore":
+            ignored.append(heading)
+        elif columns.setdefault(role, heading) != heading:
+            raise InputError(f"--column names two columns for {quote(role)}")
+    return columns | {"ignore": ignored} if ignored else columns
 
 
 def note(message: str) -> None:

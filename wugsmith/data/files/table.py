@@ -5,16 +5,18 @@ import math
 import re
 import zipfile
 from collections import Counter
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 import webencodings
 
 from wugsmith import limits
+from wugsmith.data.files.notes import counted
 from wugsmith.errors import InputError, quote
 
 StrPath = str | PathLike[str]
@@ -22,6 +24,7 @@ StrPath = str | PathLike[str]
 _LINE_END = re.compile(r"\r\n|\r|\n")
 _QUOTED_CELL = re.compile(r'"(?:[^"]|"")*"')
 _NUMBER_CELL = re.compile(r"NA|[-+\d.,eE]*")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 _TITLE_ROWS = 10
 
 
@@ -35,9 +38,64 @@ class Table:
     name: str
     rows: list[list[str]]
     lines: list[int]
+    is_frame: bool = False  # A DataFrame's header is its first row, whatever that holds.
 
     def error(self, line: object, cause: object) -> InputError:
         return InputError(f"{self.name}, line {line}: {cause}")
+
+    def select(self, positions: Iterable[int]) -> "Table":
+        """The rows at these positions, with their line numbers."""
+        kept = list(positions)
+        return replace(self, rows=[self.rows[i] for i in kept], lines=[self.lines[i] for i in kept])
+
+    def below(self, header: int) -> "Table":
+        """The rows below a header, but for the header itself, which joined files repeat."""
+        names = self.rows[header]
+        is_list = len(names) == 1  # There the heading may well be one of the words too.
+        below = range(header + 1, len(self.rows))
+        return self.select(i for i in below if is_list or self.rows[i] != names)
+
+    def with_row_labels(self, header: int) -> "Table":
+        """R's `write.table` numbers the rows and leaves that column out of the header."""
+        names, body = self.rows[header], self.rows[header + 1 :]
+        is_wider = max(map(len, body), default=0) == len(names) + 1
+        if not is_wider or not all(row[0].isdecimal() for row in body):
+            return self
+        if len({row[0] for row in body}) < len(body) or min(map(len, body)) <= len(names):
+            return self
+        return replace(self, rows=[*self.rows[:header], ["", *names], *body])
+
+    def check_width(self, width: int) -> None:
+        """No row may have a cell beyond the columns that are known."""
+        if max(map(len, self.rows), default=0) > width:
+            at = next(at for at, row in enumerate(self.rows) if len(row) > width)
+            found = f"found {len(self.rows[at])} cells, the last being {quote(self.rows[at][-1])}"
+            raise self.error(self.lines[at], f"expected {counted(width, 'column')}, and {found}")
+
+    def numbers(self, cells: pd.Series, empty: float | None = None) -> list[float]:
+        """A column as numbers. An empty cell is refused, unless `empty` gives its value."""
+        values = {} if empty is None else {"": empty}
+        for line, cell in cells.drop_duplicates().items():
+            if not cell and empty is None:
+                raise self.error(line, f"the {cells.name} is missing")
+            if cell:
+                values[cell] = self.number(cell, line)
+        return [values[cell] for cell in cells.tolist()]
+
+    def counts(self, cells: pd.Series, empty: float | None = None) -> list[float]:
+        """As `numbers`, but none is negative, and `1.200` among whole numbers is refused."""
+        distinct = cells.drop_duplicates()
+        dotted = {line: cell for line, cell in distinct.items() if "." in cell}
+        # A program that writes three decimals writes them everywhere: `1.000` beside `0.000`.
+        if all(map(_THOUSANDS.fullmatch, dotted.values())):
+            for line, cell in dotted.items():
+                raise self.error(
+                    line, f"{cell} is ambiguous: write {cell.replace('.', '')} or {cell}0"
+                )
+        for line, value in zip(distinct.index, self.numbers(distinct, empty), strict=True):
+            if value < 0:
+                raise self.error(line, f"a {cells.name} cannot be negative")
+        return self.numbers(cells, empty)
 
     def find_header(self, names: Mapping[str, str], required: Collection[str]) -> int | None:
         """The first row that names the required columns. Rows above it are a title.
@@ -96,7 +154,7 @@ class Table:
         }
         return pd.DataFrame(cells, index=pd.Index(self.lines[start:], name="line"))
 
-    def number(self, cell: str, line: int) -> float:
+    def number(self, cell: str, line: object) -> float:
         """A finite number, written with a decimal point or a decimal comma."""
         grouped = re.fullmatch(r"(-?[1-9]\d{0,2})([,.])(\d{3})", cell)
         if grouped and (grouped[2] == "," or self._has_decimal_commas):
@@ -113,6 +171,23 @@ class Table:
     @cached_property
     def _has_decimal_commas(self) -> bool:
         return any(re.fullmatch(r"-?\d+,\d+", cell) for row in self.rows for cell in row)
+
+
+Source: TypeAlias = StrPath | pd.DataFrame | Table
+
+
+def as_table(source: Source, encoding: str = "utf-8") -> Table:
+    """A file or a DataFrame as a table of text. A missing value becomes an empty cell."""
+    if isinstance(source, Table):
+        return source
+    if isinstance(source, str | PathLike):
+        return read_table(source, encoding)
+    if not isinstance(source, pd.DataFrame):
+        raise InputError(f"expected a file's name or a DataFrame, found {quote(source)}")
+    cells = source.astype(object).where(source.notna(), "").to_numpy().tolist()
+    rows = [[str(cell).strip() for cell in row] for row in [source.columns, *cells]]
+    kept = [at for at, row in enumerate(rows) if any(row) or at == 0]
+    return Table("the DataFrame", rows, list(range(1, len(rows) + 1)), is_frame=True).select(kept)
 
 
 def read_table(path: StrPath, encoding: str = "utf-8", strip: bool = True) -> Table:
