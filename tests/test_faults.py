@@ -23,12 +23,14 @@ def wugsmith(*arguments, before="", **variables):
 
 
 def test_a_write_that_runs_out_of_room(write, tmp_path):
-    model, rows = write("earlier", "model.wug"), write(ROWS)
+    model, rows = tmp_path / "model.wug", write(ROWS)
+    ws.AffixTransducer().fit([("a", "N", "a")]).save(model)
+    earlier = model.read_bytes()
     cap = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (200, 200))"
     finished = wugsmith("inflect", "fit", rows, "-o", model, "--model", "affix", before=cap)
     assert finished.returncode == 2
     assert "model.wug: File too large" in finished.stderr
-    assert model.read_text() == "earlier"
+    assert model.read_bytes() == earlier
     assert sorted(tmp_path.iterdir()) == [rows, model]
 
 

@@ -90,3 +90,12 @@ def test_a_point_is_ambiguous_among_decimal_commas(write):
     assert read_table(write("a\t1.200\nb\t0.5\n")).number("1.200", 1) == 1.2
     with pytest.raises(InputError, match=r"line 1: 1\.200 is ambiguous"):
         read_table(write("a\t1.200\nb\t0,5\n")).number("1.200", 1)
+
+
+def test_a_quote_that_is_never_closed_swallows_no_rows(write):
+    with pytest.raises(InputError, match="line 2: a quote is opened"):
+        read_table(write('a,b\nc,"d\ne,f\ng,h\n'))
+
+
+def test_a_stray_tab_does_not_make_a_file_tab_separated(write):
+    assert read_table(write("a,b\nc,d\te\nf,g\n")).rows[1] == ["c", "d\te"]

@@ -15,6 +15,16 @@ from wugsmith.errors import InputError, quote
 if TYPE_CHECKING:
     import pandas as pd
 
+
+def check_model_output(output: Path | None) -> Path | None:
+    """Refuse, before a long fit, to put a model in the place of anything else."""
+    if output:
+        from wugsmith.data.files.archive import check_replaceable
+
+        check_replaceable(output)
+    return output
+
+
 Column = Annotated[
     list[str] | None,
     typer.Option(
@@ -25,7 +35,10 @@ Column = Annotated[
 ]
 Encoding = Annotated[str, typer.Option(help="Of text files without a byte-order mark.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
-Output = Annotated[Path, typer.Option("--output", "-o", help="The model file to write.")]
+Output = Annotated[
+    Path,
+    typer.Option("--output", "-o", help="The model file to write.", callback=check_model_output),
+]
 Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
 
 
@@ -41,17 +54,15 @@ def group(summary: str) -> typer.Typer:
 
 def named_columns(options: Iterable[str] | None) -> dict[str, str | list[str]]:
     """What `--column` was given, as the `columns` of a reader."""
-    columns: dict[str, str | list[str]] = {}
-    ignored = []
+    given: dict[str, list[str]] = {}
     for option in options or ():
         role, sign, heading = (part.strip() for part in option.partition("="))
         if not sign or not role:
             raise InputError(f"--column takes ROLE=HEADING, as in form=Output, not {quote(option)}")
-        if role == "ignore":
-            ignored.append(heading)
-        elif columns.setdefault(role, heading) != heading:
-            raise InputError(f"--column names two columns for {quote(role)}")
-    return columns | {"ignore": ignored} if ignored else columns
+        given.setdefault(role, []).append(heading)
+    return {
+        role: own[0] if len(own) == 1 and role != "ignore" else own for role, own in given.items()
+    }
 
 
 def note(message: str) -> None:
@@ -92,9 +103,13 @@ def _finite(value: Any) -> Any:
 
 def check_output(output: Path, inputs: Iterable[Path | None]) -> None:
     """Refuse, before a long fit, a place that cannot be written or that holds the user's data."""
+    from wugsmith.data.files.writing import check_writable, is_stream
+
     if output.is_dir():
         raise InputError(f"{output}: this is a folder; name a file")
-    if not output.parent.is_dir() or not os.access(output.parent, os.W_OK):
+    check_writable(output)
+    folder = output.resolve().parent
+    if not is_stream(output) and not (folder.is_dir() and os.access(folder, os.W_OK)):
         raise InputError(f"{output}: its folder does not exist or cannot be written to")
     if output.exists() and any(path and path.exists() and output.samefile(path) for path in inputs):
         raise InputError(f"{output}: this is also an input, and would be overwritten")

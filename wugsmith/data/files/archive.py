@@ -6,6 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,8 @@ from wugsmith.errors import InputError
 from wugsmith.version import __version__
 
 FORMAT = 1
+# A zip file has the name of its first member at this byte, and every release writes this one first.
+_FIRST_NAME_AT, _FIRST_NAME = 30, b"model.json"
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,7 @@ class Archive:
         return self.builder(self.part(name))
 
     def write(self, path: StrPath) -> None:
+        check_replaceable(path)
         header = {"wugsmith": __version__, "format": FORMAT, "class": self.kind}
         members = {"model.json": json.dumps({**header, "state": self.state}).encode()}
         for name, array in self.arrays.items():
@@ -102,6 +106,19 @@ DAMAGE = (
     TypeError,
     ValueError,
 )
+
+
+def check_replaceable(path: StrPath) -> None:
+    """A model takes the place only of a model, even a damaged one, or of an empty file."""
+    file = Path(path)
+    if file.is_file() and file.stat().st_size:
+        with file.open("rb") as stream:
+            start = stream.read(_FIRST_NAME_AT + len(_FIRST_NAME))
+        if not start.startswith(b"PK") or start[_FIRST_NAME_AT:] != _FIRST_NAME:
+            raise InputError(
+                f"{path}: this file is not a model, and a model would overwrite it; "
+                "give the model a name of its own, such as model.wug"
+            )
 
 
 def damaged(path: StrPath) -> InputError:

@@ -153,11 +153,20 @@ class Kind:
     layouts: Sequence[Layout] = field(default=())
     keeps_others: bool = False
 
-    def read(self, source: Source, columns: Columns = None, encoding: str = "utf-8") -> Match:
-        """Give the columns of a file, DataFrame or `Table` their roles."""
+    def read(
+        self,
+        source: Source,
+        columns: Columns = None,
+        encoding: str = "utf-8",
+        header: int | None = None,
+    ) -> Match:
+        """Give the columns of a file, DataFrame or `Table` their roles.
+
+        A reader that can tell its header by other signs than headings gives its position.
+        """
         table = as_table(source, encoding)
         choice = _Choice.of(self, columns)
-        header = self._header(table, choice)
+        header = self._header(table, choice) if header is None else header
         layout = None
         if header is not None:
             table = table.with_row_labels(header)
@@ -169,6 +178,8 @@ class Kind:
         else:
             names, body, width = [], table, max(map(len, table.rows))
             places = choice.places(names, width)
+            if len(places) < len(choice.given):
+                raise self._unmatched(table, choice)
             if not self._is_enough(places):
                 layout = self._layout(table, choice)
                 width = len(layout.roles)
@@ -247,7 +258,7 @@ class Kind:
             for place in [place for place, key in free.items() if key == heading]:
                 if role not in choice.absent:
                     places.setdefault(role, place)
-        if not self._is_enough(places):
+        if not self._is_enough(places) or not places.keys() >= choice.given.keys():
             raise self._unmatched(table, choice, header)
         return places
 

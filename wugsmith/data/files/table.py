@@ -1,30 +1,26 @@
 """The one table reader: delimited text or a workbook, as people save them."""
 
-import csv
 import math
 import re
-import zipfile
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
-from pathlib import Path
 from typing import TypeAlias
 
 import pandas as pd
-import webencodings
 
-from wugsmith import limits
+from wugsmith.data.files.cells import THOUSANDS, cell_text
 from wugsmith.data.files.notes import counted
+from wugsmith.data.files.text import StrPath as StrPath
+from wugsmith.data.files.text import read_lines as read_lines
+from wugsmith.data.files.text import read_text as read_text
+from wugsmith.data.files.text import text_rows
+from wugsmith.data.files.workbook import is_workbook as is_workbook
+from wugsmith.data.files.workbook import workbook_rows
 from wugsmith.errors import InputError, quote
 
-StrPath = str | PathLike[str]
-
-_LINE_END = re.compile(r"\r\n|\r|\n")
-_QUOTED_CELL = re.compile(r'"(?:[^"]|"")*"')
-_NUMBER_CELL = re.compile(r"NA|[-+\d.,eE]*")
-_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 _TITLE_ROWS = 10
 
 
@@ -87,7 +83,7 @@ class Table:
         distinct = cells.drop_duplicates()
         dotted = {line: cell for line, cell in distinct.items() if "." in cell}
         # A program that writes three decimals writes them everywhere: `1.000` beside `0.000`.
-        if all(map(_THOUSANDS.fullmatch, dotted.values())):
+        if all(map(THOUSANDS.fullmatch, dotted.values())):
             for line, cell in dotted.items():
                 raise self.error(
                     line, f"{cell} is ambiguous: write {cell.replace('.', '')} or {cell}0"
@@ -161,7 +157,7 @@ class Table:
             plain, decimal = grouped.expand(r"\1\3"), grouped.expand(r"\1.\g<3>0")
             raise self.error(line, f"{cell} is ambiguous: write {plain} or {decimal}")
         try:
-            value = float(cell.replace(",", "."))
+            value = math.nan if "_" in cell else float(cell.replace(",", ".").replace("−", "-"))
         except ValueError:
             value = math.nan
         if not math.isfinite(value):
@@ -185,17 +181,30 @@ def as_table(source: Source, encoding: str = "utf-8") -> Table:
     if not isinstance(source, pd.DataFrame):
         raise InputError(f"expected a file's name or a DataFrame, found {quote(source)}")
     cells = source.astype(object).where(source.notna(), "").to_numpy().tolist()
-    rows = [[str(cell).strip() for cell in row] for row in [source.columns, *cells]]
+    rows = [[cell_text(cell).strip() for cell in row] for row in [source.columns, *cells]]
     kept = [at for at, row in enumerate(rows) if any(row) or at == 0]
     return Table("the DataFrame", rows, list(range(1, len(rows) + 1)), is_frame=True).select(kept)
 
 
 def read_table(path: StrPath, encoding: str = "utf-8", strip: bool = True) -> Table:
-    """Read text separated by tabs, commas or semicolons, or the first sheet of an `.xlsx` file.
+    """Read text separated by tabs, commas or semicolons, or an `.xlsx` workbook.
 
-    Without `strip`, cells keep the spaces around them.
+    Args:
+        path: The file. Of a workbook, the first visible sheet is read.
+        encoding: Of text without a byte-order mark.
+        strip: Whether cells lose the spaces around them.
+
+    Returns:
+        The `rows` that are not blank, as lists of text, and their `lines`.
+
+    Raises:
+        InputError: If the file is empty, too large or not in this encoding, or if a workbook's
+            cell holds an error or a formula that was never computed.
     """
-    numbered = _workbook_rows(path) if is_workbook(path) else _text_rows(path, encoding, strip)
+    if is_workbook(path):
+        numbered = workbook_rows(path)
+    else:
+        numbered = text_rows(path, read_lines(path, encoding), strip)
     rows, lines = [], []
     for line, cells in numbered:
         row = [cell.strip() for cell in cells] if strip else cells
@@ -211,106 +220,3 @@ def read_table(path: StrPath, encoding: str = "utf-8", strip: bool = True) -> Ta
 
 def read_frame(path: StrPath, encoding: str = "utf-8") -> pd.DataFrame:
     return read_table(path, encoding).frame()
-
-
-def is_workbook(path: StrPath) -> bool:
-    return Path(path).suffix.lower() == ".xlsx"
-
-
-def read_lines(path: StrPath, encoding: str = "utf-8") -> list[str]:
-    """The lines of a file, whatever ends them."""
-    text = read_text(path, encoding).replace("\n\ufeff", "\n")  # Where files were joined.
-    return _LINE_END.split(text)
-
-
-def read_text(path: StrPath, encoding: str = "utf-8") -> str:
-    """Decode a file. A byte-order mark overrides `encoding`."""
-    check_size(path, Path(path).stat().st_size)
-    if webencodings.lookup(encoding) is None:
-        raise InputError(f"unknown encoding {quote(encoding)}; try utf-8, windows-1252 or euc-kr")
-    raw = Path(path).read_bytes()
-    advice = "save it as UTF-8, or name its encoding with --encoding"
-    try:
-        text, _ = webencodings.decode(raw, encoding, errors="strict")
-    except UnicodeDecodeError as error:
-        line = raw.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}, line {line}: this is not {encoding} text; {advice}") from None
-    if "\0" in text:
-        raise InputError(f"{path}: this is not {encoding} text; {advice}")
-    return text
-
-
-def check_size(path: StrPath, size: int) -> None:
-    if size > limits.TABLE_BYTES:
-        raise InputError(f"{path}: {size:,} bytes is past the limit of {limits.TABLE_BYTES:,}")
-
-
-def _text_rows(path: StrPath, encoding: str, strip: bool) -> list[tuple[int, list[str]]]:
-    lines = read_lines(path, encoding)
-    delimiter = _delimiter([line for line in lines[:1000] if line.strip()])
-    if delimiter == "\t" and not _is_quoted(lines):  # Any other quote in a TSV is text.
-        return [(number, line.split("\t")) for number, line in enumerate(lines, 1)]
-    reader = csv.reader(
-        (f"{line}\n" for line in lines), delimiter=delimiter, skipinitialspace=strip
-    )
-    try:
-        return [(reader.line_num, row) for row in reader]
-    except csv.Error as error:
-        raise InputError(f"{path}, line {reader.line_num}: {error}") from None
-
-
-def _is_quoted(lines: list[str]) -> bool:
-    """Whether a program put the quotes around tab-separated cells.
-
-    R quotes all but numbers; pandas, the cells that hold a quote; Excel, also those with a comma.
-    """
-    quoted = [cell for line in lines if '"' in line for cell in line.split("\t") if '"' in cell]
-    if not quoted or not all(map(_QUOTED_CELL.fullmatch, quoted)):
-        return False
-    bare = [cell for line in lines for cell in line.split("\t") if '"' not in cell]
-    return (
-        all(map(_NUMBER_CELL.fullmatch, bare))
-        or any('"' in cell[1:-1] for cell in quoted)
-        or (
-            len(quoted) > 2
-            and all("," in cell for cell in quoted)
-            and not any("," in cell for cell in bare)
-        )
-    )
-
-
-def _delimiter(lines: list[str]) -> str:
-    """Tabs if there are any; else the mark that splits the lines most evenly.
-
-    csv.Sniffer will not do, because tags such as `V;NOM(1,SG)` hold both marks.
-    """
-    if any("\t" in line.strip() for line in lines):
-        return "\t"
-
-    def evenness(mark: str) -> int:
-        rows = [
-            next(csv.reader([line[:10_000]], delimiter=mark, skipinitialspace=True))
-            for line in lines
-        ]
-        whole = [row for row in rows if len(row) > 1 and not any(map(_is_torn, row))]
-        if 2 * len(whole) <= len(rows):
-            return 0
-        return max(Counter(map(len, whole)).values())
-
-    decimal_commas = not any(re.search(r"(?<!\d),|,(?!\d)", line) for line in lines)
-    best = max(";," if decimal_commas else ",;", key=evenness)
-    return best if evenness(best) else "\t"
-
-
-def _is_torn(cell: str) -> bool:
-    return cell.count('"') % 2 == 1 or cell.count("(") != cell.count(")")
-
-
-def _workbook_rows(path: StrPath) -> list[tuple[int, list[str]]]:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            check_size(path, sum(member.file_size for member in archive.infolist()))
-        sheet = pd.read_excel(path, header=None, dtype=str, na_filter=False, engine="openpyxl")
-    except (zipfile.BadZipFile, KeyError) as error:
-        raise InputError(f"{path}: this is not an Excel workbook ({error})") from None
-    return list(enumerate(sheet.to_numpy().tolist(), 1))

@@ -1,56 +1,143 @@
-"""Writing files so that a failure leaves the old one whole."""
+"""Writing files so that a failure leaves the old one whole, and what is written reads back."""
 
+import errno
+import io
 import math
 import os
 import secrets
+import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from numbers import Real
 from pathlib import Path
 from typing import BinaryIO
 
 import pandas as pd
 
-from wugsmith.data.files.table import StrPath
+from wugsmith.data.files.cells import cell_text
+from wugsmith.data.files.text import StrPath, is_plain_tsv
 from wugsmith.errors import InputError, quote
 
 _BREAKS = str.maketrans("\t\n\r", "   ")
 _LONGEST_CELL = 32_767  # Excel's limit.
+_ANYONE_MAY_WRITE = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
+_SHOWN_DIGITS = 6
+
+
+def check_writable(path: StrPath) -> None:
+    """Refuse a read-only file. Renaming would get past its mode, and root may write to any."""
+    file = Path(path)
+    if file.exists() and not (file.stat().st_mode & _ANYONE_MAY_WRITE and os.access(file, os.W_OK)):
+        raise PermissionError(errno.EACCES, "this file is read-only; name another", str(path))
+
+
+def is_stream(path: StrPath) -> bool:
+    """Whether this is a pipe or a device, which is written to and never replaced."""
+    file = Path(path)
+    return file.exists() and not file.is_file() and not file.is_dir()
 
 
 @contextmanager
 def replacing(path: StrPath) -> Iterator[BinaryIO]:
-    """Write to a temporary file, which takes the place of `path` once it is complete."""
-    target = Path(path).resolve()
-    temporary = target.with_name(f".{target.name}.{secrets.token_hex(4)}.part")
+    """Write to a temporary file, which takes the place and the mode of `path` once complete."""
+    check_writable(path)
+    try:
+        with _passing_on(path) if is_stream(path) else _renaming(Path(path).resolve()) as stream:
+            yield stream
+    except OSError as error:
+        cause = "nothing reads from this pipe" if error.errno == errno.ENXIO else error.strerror
+        raise OSError(error.errno, cause, str(path)) from None
+
+
+@contextmanager
+def _renaming(target: Path) -> Iterator[BinaryIO]:
+    temporary = target.with_name(f".{target.name[:50]}.{secrets.token_hex(4)}.part")
     try:
         with temporary.open("xb") as stream:
+            if target.is_file():
+                _copy_permissions(target.stat(), temporary)
             yield stream
             stream.flush()
             os.fsync(stream.fileno())
         temporary.replace(target)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
         temporary.unlink(missing_ok=True)
 
 
+def _copy_permissions(old: os.stat_result, new: Path) -> None:
+    # Only root may give a file away, and some systems have no owners or modes.
+    with suppress(OSError, AttributeError):
+        os.chown(new, old.st_uid if os.geteuid() == 0 else -1, old.st_gid)
+    with suppress(PermissionError):
+        new.chmod(stat.S_IMODE(old.st_mode))
+
+
+@contextmanager
+def _passing_on(path: StrPath) -> Iterator[BinaryIO]:
+    yield (buffer := io.BytesIO())
+    # Opened in the usual way, a pipe without a reader would wait for ever.
+    with os.fdopen(os.open(path, os.O_WRONLY | os.O_NONBLOCK), "wb") as stream:
+        os.set_blocking(stream.fileno(), True)
+        stream.write(buffer.getvalue())
+
+
 def format_tsv(table: pd.DataFrame, header: bool = True) -> str:
-    """Tab-separated text, with words exactly as they are: `to_csv` would quote some."""
+    """Tab-separated text to show: a line for each row, and fractions to six digits.
+
+    Words are exactly as they are, where `to_csv` would quote some.
+    """
     columns = [
-        [f"{cell:.6g}" if isinstance(cell, float) else str(cell) for cell in cells.tolist()]
+        [
+            cell_text(cell, _SHOWN_DIGITS) or "nan" * (cells.dtype == float)
+            for cell in cells.tolist()
+        ]
         for _, cells in table.items()
     ]
-    rows = [tuple(map(str, table.columns))] * header + list(zip(*columns, strict=True))
-    text = "".join("\t".join(row) + "\n" for row in rows)
-    if sum(map(text.count, "\t\n\r")) > len(rows) * len(columns):  # A cell would break its row.
-        return "".join("\t".join(cell.translate(_BREAKS) for cell in row) + "\n" for row in rows)
+    rows = _rows(table, columns, header)
+    if _breaks_rows(text := _joined(rows), rows):
+        return _joined([tuple(cell.translate(_BREAKS) for cell in row) for row in rows])
     return text
 
 
 def write_tsv(table: pd.DataFrame, path: StrPath, header: bool = True) -> None:
+    """Write a table so that it is read back unchanged, by wugsmith as by R or pandas.
+
+    Numbers keep all their digits, and a missing value is an empty cell. Cells are quoted only if
+    one could not be read back otherwise, as when it holds a tab.
+
+    Args:
+        table: The rows. The index is not written.
+        path: The file, which is replaced only once the new one is complete. If its name ends in
+            `.xlsx`, it is a workbook.
+        header: Whether the first line names the columns.
+
+    Raises:
+        OSError: If the file is read-only, or cannot be written.
+    """
+    if Path(path).suffix.lower() == ".xlsx":
+        write_workbook(table, path, header)
+        return
+    rows = _rows(
+        table, [list(map(cell_text, cells.tolist())) for _, cells in table.items()], header
+    )
+    text = _joined(rows)
+    if _breaks_rows(text, rows) or not is_plain_tsv(text.split("\n")):
+        text = _joined([tuple('"' + cell.replace('"', '""') + '"' for cell in row) for row in rows])
     with replacing(path) as stream:
-        stream.write(format_tsv(table, header).encode())
+        stream.write(text.encode())
+
+
+def _rows(table: pd.DataFrame, columns: list[list[str]], header: bool) -> list[tuple[str, ...]]:
+    return [tuple(map(str, table.columns))] * header + list(zip(*columns, strict=True))
+
+
+def _joined(rows: list[tuple[str, ...]]) -> str:
+    return "".join("\t".join(row) + "\n" for row in rows)
+
+
+def _breaks_rows(text: str, rows: list[tuple[str, ...]]) -> bool:
+    """Whether a cell holds a tab or a line end."""
+    return sum(map(text.count, "\t\n\r")) > sum(map(len, rows))
 
 
 def write_workbook(table: pd.DataFrame, path: StrPath, header: bool = True) -> None:

@@ -12,7 +12,7 @@ import msgspec
 
 from wugsmith import limits
 from wugsmith.data import catalogue
-from wugsmith.data.files.table import StrPath, check_size, read_text
+from wugsmith.data.files.text import StrPath, check_size, read_text
 from wugsmith.errors import InputError, choose, quote
 from wugsmith.experiments.sweeps.runs import File, Run
 from wugsmith.experiments.sweeps.tasks import TASKS
