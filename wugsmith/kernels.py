@@ -1,14 +1,16 @@
-"""How loops that numpy cannot express are compiled."""
+"""How loops that numpy cannot express are compiled, by numba.
 
-import os
+A *kernel* is a compiled function. It does not check its indices: to have them checked, run with
+`NUMBA_BOUNDSCHECK=1` and with `NUMBA_CACHE_DIR` set to an empty folder. Its machine code is kept in
+`__pycache__`, and is renewed only when its own file or the types of its arguments change. So after
+changing a kernel that one in another file calls, delete the `*.nbi` files.
+"""
+
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
 import numba
-
-# Kernels release the GIL, so threads run them side by side.
-THREADS = int(os.environ.get("WUGSMITH_THREADS") or min(os.cpu_count() or 1, 8))
 
 
 def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
@@ -20,11 +22,14 @@ def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
     return compiled
 
 
-def inline(function: Callable[..., Any]) -> Callable[..., Any]:
-    """A small function that other kernels call in their inner loops."""
-    return leaf(function, forceinline=True)
-
-
 def leaf(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
-    """A kernel that allocates nothing, and so can skip counting references to its arrays."""
+    """A kernel that creates no array and returns none, and so need not count references to any.
+
+    `_nrt` is a private option of numba; `tests/test_kernels.py` says when it stops working.
+    """
     return kernel(function, _nrt=False, **options)
+
+
+def inline(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A small leaf that other kernels call in their inner loops."""
+    return leaf(function, forceinline=True)

@@ -7,6 +7,7 @@ from typing import Any
 from wugsmith.data.files.archive import DAMAGE, Archive, damaged
 from wugsmith.data.files.table import StrPath
 from wugsmith.errors import InputError, choose, quote
+from wugsmith.threads import thread_count
 
 # Names in model files never change. Each class has a `from_archive`, and loads only when used.
 MODELS = {
@@ -36,6 +37,7 @@ def load(path: StrPath, task: str | None = None) -> Any:
     made_for = archive.kind.partition("/")[0]
     if task not in (None, made_for):
         raise InputError(f"{path}: this model is for `wugsmith {made_for}`, not `wugsmith {task}`")
+    thread_count()  # A bad setting must not pass for damage, should building the model read it.
     try:
         return _build(archive)
     except ImportError:  # A member of an ensemble needs an extra, and the error says which.

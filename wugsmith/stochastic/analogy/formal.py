@@ -14,11 +14,11 @@ from wugsmith.data.inflection.spelling import compose, is_word
 from wugsmith.errors import InputError, quote
 from wugsmith.fst.arrays import Arcs
 from wugsmith.fst.lattice import best_strings
-from wugsmith.kernels import THREADS
 from wugsmith.stochastic.analogy.lattice import KINDS, Costs, build
 from wugsmith.stochastic.analogy.search import solve_all
 from wugsmith.stochastic.analogy.vocabulary import Vocabulary
 from wugsmith.stochastic.inflection.ragged import code_points, strings
+from wugsmith.threads import thread_count
 
 Question = tuple[str, str, str]  # Here and in `Solutions`, words are decomposed.
 Solutions = dict[str, float]  # With their probabilities.
@@ -71,7 +71,7 @@ class FormalSolver:
         solvable = np.flatnonzero(list(map(is_solvable, questions)))
         batches = [solvable[start : start + _BATCH] for start in range(0, len(solvable), _BATCH)]
         found: list[Solutions] = [{} for _ in questions]
-        with ThreadPoolExecutor(THREADS) as pool:
+        with ThreadPoolExecutor(thread_count()) as pool:
             for owners, letters, probabilities in pool.map(
                 lambda batch: solve_all(self.odds, words, batch, k + 1), batches
             ):

@@ -13,9 +13,9 @@ from scipy.special import softmax
 
 from wugsmith.data.inflection.spelling import compose
 from wugsmith.data.inflection.tags import Bundle, parse_tags
-from wugsmith.kernels import THREADS
 from wugsmith.stochastic.inflection.base import Cell, Row, ranked
 from wugsmith.stochastic.inflection.edit.model import EditTransducer
+from wugsmith.threads import thread_count
 
 _UNTAGGED = parse_tags("?")
 _ORDER = 4
@@ -116,7 +116,7 @@ class Lemmatiser:
         for start in range(0, len(forms), _BATCH):
             batch = forms[start : start + _BATCH]
             for distances in process.cdist(
-                batch, known, scorer=Indel.distance, dtype=np.uint16, workers=THREADS
+                batch, known, scorer=Indel.distance, dtype=np.uint16, workers=thread_count()
             ):
                 nearest = np.flatnonzero(distances == distances.min())[:4]
                 yield {lemmas[n] for n in nearest.tolist()}

@@ -5,7 +5,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from wugsmith.kernels import THREADS
 from wugsmith.stochastic.inflection import sounds
 from wugsmith.stochastic.inflection.alignment import Alignment, align, stem_spans
 from wugsmith.stochastic.inflection.base import Example
@@ -20,6 +19,7 @@ from wugsmith.stochastic.inflection.edit.slots import learn_slots
 from wugsmith.stochastic.inflection.edit.templates import TEMPLATES, compile_templates
 from wugsmith.stochastic.inflection.edit.transducer import Blend, Transducer
 from wugsmith.stochastic.inflection.ragged import head
+from wugsmith.threads import thread_count
 
 
 def align_examples(examples: Sequence[Example], vowels: str) -> Alignment:
@@ -35,7 +35,7 @@ def fit(own: Sequence[Example], more: Sequence[Example], seed: int) -> Transduce
     copied = align_examples([*own, *more], vowels)
     letters = Letters.learn(lemmas, forms, copied.forms, vowels)
     stems, size = stem_spans(copied.forms), len(own)
-    with ThreadPoolExecutor(THREADS) as pool:
+    with ThreadPoolExecutor(thread_count()) as pool:
         # Each direction cuts the affixes anew, so that their mistakes differ.
         seeds = [2 * seed, 2 * seed + 1]
         slots, cuts = zip(

@@ -15,7 +15,6 @@ from typing import NamedTuple
 import numpy as np
 
 from wugsmith.data.inflection.spelling import is_word
-from wugsmith.kernels import THREADS
 from wugsmith.progress import progress
 from wugsmith.stochastic.inflection.base import Cell
 from wugsmith.stochastic.inflection.edit import tagger
@@ -25,6 +24,7 @@ from wugsmith.stochastic.inflection.edit.memory import Memory
 from wugsmith.stochastic.inflection.edit.search import Beam, Experts, decode, searcher
 from wugsmith.stochastic.inflection.edit.templates import Templates, compile_templates
 from wugsmith.stochastic.inflection.edit.weights import Weights
+from wugsmith.threads import thread_count
 
 _WIDE_MARGIN = 25.0
 _FORGETTING = 0.02  # The share of a known cell's probability that the rest of the model keeps.
@@ -90,7 +90,7 @@ class Transducer:
             return [self._recall(cells[word], forms) for word, forms in found.items()]
 
         batches = np.array_split(np.arange(len(cells)), math.ceil(len(cells) / _BATCH))
-        with ThreadPoolExecutor(THREADS) as pool:
+        with ThreadPoolExecutor(thread_count()) as pool:
             done = progress(pool.map(work, batches), "batch", total=len(batches))
             return [forms for batch in done for forms in batch]
 
