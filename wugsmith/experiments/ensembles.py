@@ -14,6 +14,7 @@ from wugsmith.data.files.archive import Archive
 from wugsmith.data.inflection.forms import Rows, as_table
 from wugsmith.data.inflection.spelling import compose
 from wugsmith.errors import InputError
+from wugsmith.stochastic.inflection.analysis import LemmatisingInflector
 from wugsmith.stochastic.inflection.base import (
     COLUMNS,
     Cell,
@@ -22,6 +23,7 @@ from wugsmith.stochastic.inflection.base import (
     cells_of,
     letters_of,
 )
+from wugsmith.stochastic.inflection.edit.model import EditTransducer
 from wugsmith.stochastic.pooling import Pool, Ranking
 from wugsmith.stochastic.proto.base import Reconstructor
 from wugsmith.stochastic.proto.corpus import Corpus
@@ -102,13 +104,16 @@ def _prior(members: int) -> list[float]:
     return [0.5, *[0.5 / members] * members]
 
 
-class InflectionEnsemble(_Ensemble, Inflector):
+class InflectionEnsemble(_Ensemble, LemmatisingInflector):
     kind = "inflect/ensemble"
 
     def __init__(self, members: Sequence[Inflector], rerank: bool = False) -> None:
         self.members = members
         self._recall(members[0]._memory())
         self.pool = Pool(members, 5, np.array(_prior(len(members))))
+
+    def _new_shortlister(self) -> EditTransducer:
+        return EditTransducer()
 
     def _answers(self, dev: Rows) -> tuple[list[Cell], list[str]]:
         table = as_table(dev, COLUMNS)

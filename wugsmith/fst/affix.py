@@ -6,19 +6,24 @@ letters, and writing an umlaut.
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+import numpy as np
 import pynini
 
 from wugsmith import limits
 from wugsmith.errors import InputError
 from wugsmith.fst.alphabet import EPSILON, Alphabet
+from wugsmith.fst.arrays import Arcs
+from wugsmith.kernels import kernel
 
 ANY = "\t"  # In a change: any one letter, which is copied.
 WHOLE = "\n"  # At the end of a context: the word ends here too.
 OTHER = "<other>"  # Stands for every letter that the alphabet lacks.
-_START, _COPYING, _FINISHED = range(3)
+_START, _COPYING, _FINISHED = range(3)  # The states that every machine of rules has.
+_VISITS = 3  # Composing also visits dead ends: it may visit this many times the limit on states.
+_SMALL = 100_000  # With no more pairs of states than this, composing is as quick as counting.
 
 Change = tuple[tuple[str, str], ...]  # Pairs of what is read and written; either may be empty.
 
@@ -84,10 +89,91 @@ def apply_rules(words: pynini.Fst, tags: pynini.Fst, rules: pynini.Fst) -> pynin
     return pynini.reverse(pynini.compose(pynini.concat(tags, words), rules).project("output"))
 
 
-def join_edges(tags: pynini.Fst, suffixes: pynini.Fst, prefixes: pynini.Fst) -> pynini.Fst:
-    """One transducer that reads a word from the left and applies both edges' rules for `tags`."""
-    ends, beginnings = (_select(tags, rules) for rules in (suffixes, prefixes))
-    return pynini.compose(pynini.reverse(ends), beginnings.arcsort("ilabel"))
+def suffix_machine(tags: pynini.Fst, suffixes: pynini.Fst) -> pynini.Fst:
+    """The suffix rules for `tags`, as a transducer that reads a word from the left."""
+    # Without epsilons, the composition of the two machines has about a sixth of the states.
+    return pynini.reverse(_select(tags, suffixes)).rmepsilon()
+
+
+def prefix_machine(tags: pynini.Fst, prefixes: pynini.Fst) -> pynini.Fst:
+    """The prefix rules for `tags`, which apply to what the suffix rules write."""
+    return _select(tags, prefixes).rmepsilon().arcsort("ilabel")
+
+
+def join_edges(edges: Sequence[tuple[pynini.Fst, pynini.Fst]]) -> list[pynini.Fst]:
+    """Compose each suffix machine with its prefix machine, or refuse if all that is too large.
+
+    Where changes reach far into the word from both edges, as in Navajo, the result has a state
+    for most pairs of a suffix rule and a prefix rule.
+    """
+    # OpenFst cannot be stopped midway, so the states that it would visit are counted first.
+    room = _VISITS * limits.MACHINE_STATES
+    for first, second in edges:
+        if first.num_states() * second.num_states() > _SMALL:
+            room -= _visits(first, second, room)
+        if room < 0:
+            raise too_large()
+    joined, states = [], 0
+    for first, second in edges:
+        joined.append(pynini.compose(first, second))
+        states += joined[-1].num_states()
+        if states > limits.MACHINE_STATES:
+            raise too_large()
+    return joined
+
+
+def too_large() -> InputError:
+    return InputError(
+        f"as one machine, the rules are past the limit of {limits.MACHINE_STATES:,} states; "
+        "export them as two, with --part suffixes and --part prefixes (in Python, part=...)"
+    )
+
+
+class _Side(NamedTuple):
+    """One side of a machine's arcs, sorted by state and then by label."""
+
+    start: int
+    first_arc: np.ndarray  # For each state, and one more for the end.
+    label: np.ndarray
+    target: np.ndarray
+
+    @classmethod
+    def of(cls, machine: pynini.Fst, side: str) -> "_Side":
+        acceptor = pynini.project(machine, side).arcsort("ilabel")
+        arcs = Arcs.of(pynini.arcmap(acceptor, map_type="to_std"))
+        first_arc = np.searchsorted(arcs.source, np.arange(len(arcs.final) + 1))
+        return cls(arcs.start, first_arc, arcs.upper.astype(np.int64), arcs.target.astype(np.int64))
+
+
+def _visits(first: pynini.Fst, second: pynini.Fst, most: int) -> int:
+    """The pairs of states that composing reaches. Counting stops once it is past `most`."""
+    return _count_pairs(_Side.of(first, "output"), _Side.of(second, "input"), most)
+
+
+@kernel
+def _count_pairs(writer: _Side, reader: _Side, most: int) -> int:
+    waiting = [(writer.start, reader.start)]
+    seen = {(writer.start, reader.start)}
+    while waiting and len(seen) <= most:
+        writing, reading = waiting.pop()
+        begin, end = reader.first_arc[reading], reader.first_arc[reading + 1]
+        labels = reader.label[begin:end]
+        # Each machine takes its epsilon arcs alone, and other arcs together with the other.
+        alone = np.searchsorted(labels, EPSILON, side="right")
+        reached = [(writing, reader.target[arc]) for arc in range(begin, begin + alone)]
+        for arc in range(writer.first_arc[writing], writer.first_arc[writing + 1]):
+            if writer.label[arc] == EPSILON:
+                reached.append((writer.target[arc], reading))
+                continue
+            match = np.searchsorted(labels, writer.label[arc])
+            while match < len(labels) and labels[match] == writer.label[arc]:
+                reached.append((writer.target[arc], reader.target[begin + match]))
+                match += 1
+        for pair in reached:
+            if pair not in seen:
+                seen.add(pair)
+                waiting.append(pair)
+    return len(seen)
 
 
 def _select(tags: pynini.Fst, rules: pynini.Fst) -> pynini.Fst:

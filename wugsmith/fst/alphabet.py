@@ -6,6 +6,7 @@ users compile with `token_type="utf8"`. Longer symbols (tags, `t͡ʃ`) are numbe
 """
 
 from collections.abc import Iterable, Mapping
+from itertools import pairwise, zip_longest
 
 import pynini
 
@@ -38,8 +39,16 @@ class Alphabet:
 
     def rewriter(self, pairs: Mapping[str, str]) -> pynini.Fst:
         """The log transducer that rewrites any sequence of the keys as that of their values."""
-        crosses = (pynini.cross(self.acceptor(a), self.acceptor(b)) for a, b in pairs.items())
-        return pynini.union(*crosses).closure().rmepsilon().arcsort("ilabel")
+        # Each pair is a loop on one state. A state for each would multiply in any composition.
+        machine, one = pynini.Fst("log"), pynini.Weight.one("log")
+        hub = machine.add_state()
+        machine.set_start(hub).set_final(hub)
+        for old, new in pairs.items():
+            steps = list(zip_longest(map(self.label, old), map(self.label, new), fillvalue=EPSILON))
+            path = [hub, *(machine.add_state() for _ in steps[1:]), hub]
+            for (read, written), (source, target) in zip(steps, pairwise(path), strict=True):
+                machine.add_arc(source, pynini.Arc(read, written, one, target))
+        return machine.arcsort("ilabel")
 
     def symbol_table(self) -> pynini.SymbolTable:
         """Names for OpenFst's tools, which split at white space and so cannot show it."""

@@ -9,19 +9,20 @@ from wugsmith.data.inflection.forms import Rows
 from wugsmith.data.inflection.spelling import is_word
 from wugsmith.neural.seq2seq import NeuralModel, Seq2Seq, Settings
 from wugsmith.neural.vocabulary import Source
-from wugsmith.stochastic.inflection.base import (
+from wugsmith.stochastic.inflection.analysis import LemmatisingInflector
+from wugsmith.stochastic.inflection.cells import (
     Cell,
     Example,
-    Inflector,
     Ranking,
     examples_of,
     read_examples,
 )
+from wugsmith.stochastic.inflection.edit.model import EditTransducer
 
 _OTHER_LANGUAGE = "(transfer)"  # No tag can be spelt like this.
 
 
-class NeuralInflector(NeuralModel, Inflector):
+class NeuralInflector(NeuralModel, LemmatisingInflector):
     def fit(self, train: Rows, dev: Rows | None = None, transfer: Rows | None = None) -> Self:
         """`dev` decides when to stop. `transfer` holds rows of a related language."""
         self._remember(train)
@@ -46,6 +47,9 @@ class NeuralInflector(NeuralModel, Inflector):
 
     def score(self, cells: Sequence[Cell], forms: Sequence[str]) -> np.ndarray:
         return self.seq2seq.score(_sources(cells), forms)
+
+    def _new_shortlister(self) -> EditTransducer:
+        return EditTransducer()
 
 
 class GruInflector(NeuralInflector):

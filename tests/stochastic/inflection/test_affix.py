@@ -5,6 +5,8 @@ import pynini
 import pytest
 
 import wugsmith as ws
+from wugsmith import limits
+from wugsmith.fst.affix import _visits
 from wugsmith.fst.lattice import best_strings, log_total
 
 GERMAN = [
@@ -69,3 +71,31 @@ def test_the_exported_machine_runs_both_ways(german, tmp_path):
 
 def test_an_unseen_bundle_backs_off_to_the_nearest(german):
     assert german.candidates("Berg", "N;PL;ACC", 1).form[0] == "Berge"
+
+
+@pytest.mark.parametrize("tags", [None, "V.PTCP;PST"])
+def test_the_two_parts_compose_to_the_whole(german, tags):
+    whole = german.machine(tags)
+    suffixes, prefixes = (german.machine(tags, part) for part in ("suffixes", "prefixes"))
+    lemma = word("sachen")
+    if tags is None:
+        lemma = german.alphabet.acceptor(["[PST;V.PTCP]"]) + lemma
+    expected = dict(best_strings(lemma @ whole, 20))
+    assert spell(next(iter(expected))) == "gesacht"
+    assert dict(best_strings(lemma @ suffixes @ prefixes, 20)) == pytest.approx(expected, abs=1e-4)
+
+
+def test_the_states_of_a_composition_are_counted_without_building_it(affix):
+    for bundle in affix.bundles():
+        first, second = affix._edges(bundle)
+        built = pynini.compose(first, second, compose_filter="trivial", connect=False)
+        assert _visits(first, second, 10**6) == built.num_states()
+    assert 10 < _visits(first, second, 10) < built.num_states()
+
+
+def test_a_machine_past_the_limit_is_refused_but_still_analyses(spanish, monkeypatch):
+    model = ws.AffixTransducer().fit(spanish[0])
+    monkeypatch.setattr(limits, "MACHINE_STATES", 100)
+    with pytest.raises(ws.InputError, match="--part suffixes"):
+        model.machine()
+    assert model.analyze("hablaron", k=1).lemma[0] == "hablar"

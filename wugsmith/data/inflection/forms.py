@@ -1,5 +1,6 @@
 """Tables of inflected forms in memory: what makes one valid, and what identifies a cell."""
 
+import math
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import TypeAlias
 from unicodedata import normalize
@@ -77,6 +78,15 @@ def comparable(cells: pd.Series) -> list[str]:
     if str(cells.name).endswith("tags"):
         return [parse_tags(cell).key for cell in cells.tolist()]
     return [normalize("NFC", cell.strip()) for cell in cells.tolist()]
+
+
+def frequencies_of(table: pd.DataFrame) -> list[float]:
+    """The column `frequency`, checked. A missing one is NaN."""
+    numbers = pd.to_numeric(table.frequency, errors="coerce").astype(float)
+    is_wrong = table.frequency.notna() & ~numbers.between(0, math.inf, inclusive="left")
+    for label, cell in table.frequency[is_wrong].items():
+        raise in_row(label, f"a frequency must be a number from 0 up, not {quote(cell)}")
+    return numbers.tolist()
 
 
 def input_columns(table: pd.DataFrame) -> list[str]:

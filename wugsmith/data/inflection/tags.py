@@ -1,4 +1,4 @@
-"""Tag bundles in UniMorph's three notations: flat, layered and keyed.
+"""Tag bundles in UniMorph's three notations (flat, layered and keyed), or with dots.
 
 The order of features carries no meaning, and a feature that UniMorph does not list is kept.
 
@@ -8,10 +8,13 @@ True
 ('N', 'NOM', 'NOM/PL', 'NOM/PSS', 'NOM/PSS/1')
 >>> parse_tags("tense=PST,pos=V").part_of_speech
 'pos=V'
+>>> parse_tags("nom.sg").features, parse_tags("V.PTCP").features
+(('nom', 'sg'), ('V.PTCP',))
 """
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -23,13 +26,25 @@ _PART_OF_SPEECH = re.compile(
 )
 _TOKEN = re.compile(r"[()]|(?:\{[^{}]*\}|[^();,|])+|[;,|]")
 _SEPARATORS = (";", ",", "|")
+_DOT = re.compile(r"(?<!\\)\.")  # After a backslash, a dot is part of the feature's name.
+# UniMorph's own features with a dot, as its files spell them; and keyed values and sets.
+_UNDIVIDED = re.compile(r"V\.(PTCP|PCTP|MSDR|CVB|CONV|NFIN)\b|.*[={]")
 
 
 @dataclass(frozen=True)
 class Bundle:
-    key: str  # One spelling for all the ways to order the same features.
-    features: tuple[str, ...]  # Each under its path, as in `NOM/PL`.
-    groups: tuple[str, ...]  # Each bracketed group, and the features outside any.
+    """Parsed tags. Two bundles are equal if they have the same features, in any order.
+
+    Attributes:
+        key: One spelling for all the ways to order the same features.
+        features: Each under its path of brackets, as in `NOM/PL`.
+        groups: Each bracketed group, and the features outside any.
+        part_of_speech: Such as `N` or `V.PTCP`; empty if the tags name none.
+    """
+
+    key: str
+    features: tuple[str, ...]
+    groups: tuple[str, ...]
     part_of_speech: str
 
     def __hash__(self) -> int:
@@ -38,6 +53,17 @@ class Bundle:
 
 @lru_cache(maxsize=100_000)
 def parse_tags(text: str) -> Bundle:
+    """Read a bundle of tags.
+
+    Args:
+        text: Such as `V;PST;3`, `N;NOM(PL)`, `pos=V,tense=PST` or `nom.sg`.
+
+    Returns:
+        The bundle, with its `features` and its `part_of_speech`.
+
+    Raises:
+        InputError: The tags are empty or past a limit, or their brackets do not match.
+    """
     if len(text) > limits.TAGS_LENGTH:
         raise _error(text, f"are past the limit of {limits.TAGS_LENGTH:,} characters")
     # Spreadsheets put quotes around a cell with a comma in it, even between tabs.
@@ -46,7 +72,7 @@ def parse_tags(text: str) -> Bundle:
     path: list[str] = []
     members: list[set[str]] = [set()]  # Of the whole bundle, and of each open bracket.
     name = ""
-    for token in [*filter(None, map(str.strip, _TOKEN.findall(bare))), ";"]:
+    for token in [*_tokens(bare), ";"]:
         if token not in ("(", ")", *_SEPARATORS):
             name = token
             features.add("/".join([*path, name]))
@@ -76,6 +102,26 @@ def parse_tags(text: str) -> Bundle:
         groups.add(";".join(member for member in top if "(" not in member))
     part_of_speech = ";".join(filter(_PART_OF_SPEECH.fullmatch, top))
     return Bundle(";".join(top), tuple(sorted(features)), tuple(sorted(groups)), part_of_speech)
+
+
+def escape_dots(tags: str) -> str:
+    """The same tags, spelt so that no dot separates features."""
+    return _DOT.sub(r"\\.", tags)
+
+
+def unescape_dots(tags: str) -> str:
+    return tags.replace("\\.", ".")
+
+
+def _tokens(text: str) -> Iterator[str]:
+    """Names of features, separators and brackets."""
+    for token in map(str.strip, _TOKEN.findall(text)):
+        pieces = [token] if _UNDIVIDED.match(token) else _DOT.split(token)
+        names = [unescape_dots(piece.strip()) for piece in pieces if piece.strip()]
+        for place, name in enumerate(names):
+            if place:
+                yield ";"
+            yield name
 
 
 def _error(text: str, cause: str) -> InputError:

@@ -16,6 +16,7 @@ from wugsmith.stochastic.analogy.formal import FormalSolver, Question, Solutions
 from wugsmith.stochastic.analogy.relations import Relation, Relations
 from wugsmith.stochastic.analogy.vocabulary import Vocabulary
 from wugsmith.stochastic.inflection.base import Cell, Inflector
+from wugsmith.stochastic.inflection.edit.model import EditTransducer
 from wugsmith.stochastic.inflection.lemmas import Lemmatiser
 
 _GUESSES, _MARGIN = 5, 25.0  # The most readings that the model weighs, and the worst, in nats.
@@ -31,7 +32,7 @@ class InformedSolver:
 
     @cached_property
     def _lemmatiser(self) -> Lemmatiser:
-        return Lemmatiser.fit(self.model.rows, tagged=True)
+        return Lemmatiser.fit(EditTransducer(), self.model.rows, tagged=True)
 
     def solve(
         self, questions: Sequence[Question], k: int, vocabulary: Vocabulary | None = None

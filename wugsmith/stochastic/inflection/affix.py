@@ -1,7 +1,7 @@
 """The affix-rule transducer: readable rules, compiled to Pynini machines that do the predicting."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Self
 
@@ -9,27 +9,44 @@ import numpy as np
 import pandas as pd
 import pynini
 
+from wugsmith import limits
 from wugsmith.data.files.archive import Archive
 from wugsmith.data.files.table import StrPath
 from wugsmith.data.files.writing import replacing
 from wugsmith.data.inflection.forms import Rows
 from wugsmith.data.inflection.spelling import compose, decompose, graphemes, is_word
 from wugsmith.data.inflection.tags import Bundle, parse_tags
-from wugsmith.errors import InputError
-from wugsmith.fst.affix import ANY, OTHER, WHOLE, AffixRule, apply_rules, compile_rules, join_edges
+from wugsmith.errors import InputError, quote
+from wugsmith.fst.affix import (
+    ANY,
+    OTHER,
+    WHOLE,
+    AffixRule,
+    apply_rules,
+    compile_rules,
+    join_edges,
+    prefix_machine,
+    suffix_machine,
+    too_large,
+)
 from wugsmith.fst.alphabet import Alphabet
 from wugsmith.fst.display import Machine
 from wugsmith.fst.lattice import best_strings, log_total
 from wugsmith.progress import progress
 from wugsmith.stochastic.inflection.affix_rules import learn_rules, symbol
-from wugsmith.stochastic.inflection.base import Cell, Inflector, Ranking
+from wugsmith.stochastic.inflection.analysis import ReversibleInflector
+from wugsmith.stochastic.inflection.cells import Cell, Ranking
 from wugsmith.stochastic.inflection.sounds import is_accent
 
 _UNCHANGED = "[]"  # The last resort: a bundle whose only rule changes nothing.
-_NEIGHBOURS, _FEATURE_COST = 3, 3.0  # For backing off; the cost is in nats.
+_NEIGHBOURS = 3  # The bundles to back off to.
+_FEATURE_COST = 3.0  # In nats, for each feature in which a neighbour differs.
+_OTHER_CLASS = 100  # Another part of speech is further away than any number of features.
+_SHORTLIST, _SHORTLIST_PER_ANALYSIS = 100, 5  # Cells that are weighed as analyses of a form.
+_SPARE = 2  # More strings are asked for than are needed, as some spell no word.
 
 
-class AffixTransducer(Inflector):
+class AffixTransducer(ReversibleInflector):
     """Prefix, suffix and stem-change rules with contexts, for each tag bundle.
 
     A form's probability is its share of the weight of all the paths that read the lemma. A
@@ -39,7 +56,20 @@ class AffixTransducer(Inflector):
     kind = "inflect/affix"
 
     def fit(self, train: Rows, dev: Rows | None = None, transfer: Rows | None = None) -> Self:
-        """`dev` goes unused, as there are no settings to choose."""
+        """Learn the rules.
+
+        Args:
+            train: A DataFrame with `lemma`, `tags` and `form`, or tuples of the three. A
+                DataFrame may also have `frequency`, and features of the lemma such as `gender`.
+            dev: Unused, as there are no settings to choose.
+            transfer: Must be None; only the other inflectors learn from a related language.
+
+        Returns:
+            This model.
+
+        Raises:
+            InputError: There are no rows, a row is invalid, or the rules need too many states.
+        """
         if transfer is not None:
             raise InputError("the affix transducer cannot use another language; the edit one can")
         self._remember(train)
@@ -58,20 +88,30 @@ class AffixTransducer(Inflector):
                 scores[row] = min(log_total(paths) - log_total(lattice), 0)
         return scores
 
-    def guess_cells(self, forms: Sequence[str], k: int) -> list[list[Cell]]:
+    def _guess_cells(self, forms: Sequence[str], k: int) -> list[list[Cell]]:
+        """Undo the prefix rules and then the suffix rules. Their composition may be huge."""
         bundles = {self.alphabet.label(symbol(bundle)): bundle for bundle in self._bundles}
+        undo_prefixes, undo_suffixes = self._backwards
         guesses = []
         for form in forms:
-            paths = best_strings(pynini.compose(self._word(form), self._backwards), 100 + 5 * k)
-            cells = [Cell(self._spell(path[1:], form), bundles[path[0]]) for path, _ in paths]
+            lattice = self._word(form) @ undo_prefixes @ undo_suffixes
+            paths = best_strings(lattice, _SHORTLIST + _SHORTLIST_PER_ANALYSIS * k)
+            cells = [Cell(self._spell(lemma, form), bundles[tags]) for (tags, *lemma), _ in paths]
             guesses.append([cell for cell in cells if is_word(cell.word)])
         return guesses
 
     def rules(self) -> pd.DataFrame:
-        """Every rule: `tags side old new context weight`, with `?` for any one copied letter.
+        """List every rule.
 
-        `context` is how the word ends (or begins), with `#` for a word edge.
+        Returns:
+            The columns `tags`, `side`, `old`, `new`, `context` and `weight`. A `?` is any one
+            letter, which is copied. `context` is how the word ends (for a prefix, begins), with
+            `#` for a word edge.
+
+        Raises:
+            InputError: The model is not fitted.
         """
+        self._check_fitted()
         names = {symbol(bundle): text for bundle, text in self.bundles().items()}
 
         def show(letters: Iterable[str], side: str) -> str:
@@ -87,28 +127,69 @@ class AffixTransducer(Inflector):
         table = pd.DataFrame(rows, columns=["tags", "side", "old", "new", "context", "weight"])
         return table.sort_values("tags", kind="stable", ignore_index=True)
 
-    def machine(self, tags: str | None = None) -> Machine:
-        """A log transducer from lemmas to forms, whose labels are Unicode code points.
+    def machine(self, tags: str | None = None, part: str | None = None) -> Machine:
+        """Build the rules into a log transducer from lemmas to forms.
 
-        Without `tags`, it first reads a bundle's symbol, which its symbol table names. It knows
-        only the letters of the training data. Divide by a lemma's total to get probabilities.
+        Its labels are Unicode code points, and it knows only the letters of the training data.
+        Divide by a lemma's total weight to get probabilities.
+
+        Args:
+            tags: One bundle. Without it, the machine first reads a symbol for the bundle, which
+                its symbol table names.
+            part: `"suffixes"` or `"prefixes"`, for half of the machine. The first feeds the
+                second, and both stay small where their composition would be too large.
+
+        Returns:
+            The machine.
+
+        Raises:
+            InputError: The model is not fitted, the tags or the part are unknown, or the machine
+                would have more than a million states.
         """
         self._check_fitted()
+        if part not in (None, "suffixes", "prefixes"):
+            raise InputError(f"{quote(part)} is not a part; choose from suffixes, prefixes")
         self._check_tags([] if tags is None else [tags])
+        bundles = self._bundles if tags is None else [parse_tags(self._as_learnt(tags))]
+        edges = [self._edges(bundle) for bundle in bundles]
+        if part is None:
+            branches = join_edges(edges)
+        else:
+            branches = [
+                suffixes if part == "suffixes" else prefixes for suffixes, prefixes in edges
+            ]
+        machine = branches[0] if tags is not None else self._by_bundle(branches, part == "suffixes")
+
+        # The rules work on decomposed letters, and the user's words are in their own spelling.
         words = (compose(word) for lemma, _, form in self.rows for word in (lemma, form))
         written = {decompose(g): self.spelling.write(g) for g in graphemes(words)}
         spell = self.alphabet.rewriter(written)
-        read = pynini.invert(spell)
-        if tags is None:
-            read = self._choice(dict.fromkeys(map(symbol, self._bundles), 0.0)) + read
-        core = self._transducer(parse_tags(tags)) if tags is not None else self._forwards()
-        machine = (read @ core @ spell).rmepsilon().arcsort("ilabel")
+        if part != "prefixes":
+            read = pynini.invert(spell).arcsort("olabel")
+            if tags is None:
+                read = self._choice(dict.fromkeys(map(symbol, self._bundles), 0.0)) + read
+            machine = read @ machine.arcsort("ilabel")
+        if part != "suffixes":
+            machine = machine @ spell
+        if machine.rmepsilon().num_states() > limits.MACHINE_STATES:
+            raise too_large()
+        machine.arcsort("ilabel")
         names = Alphabet([*self.alphabet.symbols, *"".join(written.values())]).symbol_table()
         return Machine.of(machine.set_input_symbols(names).set_output_symbols(names))
 
-    def export(self, path: StrPath, tags: str | None = None) -> None:
-        """Write `machine(tags)` for OpenFst's tools."""
-        content = self.machine(tags).write_to_string()
+    def export(self, path: StrPath, tags: str | None = None, part: str | None = None) -> None:
+        """Write `machine(tags, part)` for OpenFst's tools.
+
+        Args:
+            path: The file to write.
+            tags: One bundle, as for `machine`.
+            part: `"suffixes"` or `"prefixes"`, as for `machine`.
+
+        Raises:
+            InputError: As for `machine`.
+            OSError: The file cannot be written.
+        """
+        content = self.machine(tags, part).write_to_string()
         with replacing(path) as stream:
             stream.write(content)
 
@@ -127,8 +208,6 @@ class AffixTransducer(Inflector):
         return cls()._recall(archive.state)._compile(suffixes, prefixes)
 
     def _compile(self, suffixes: list[AffixRule], prefixes: list[AffixRule]) -> Self:
-        for derived in ("_backwards", "_classes", "_feature_matrix"):
-            self.__dict__.pop(derived, None)
         self._rules = {"suffix": suffixes, "prefix": prefixes}
         self._bundles = list(self.bundles())
         self._known = set(self._bundles)
@@ -145,7 +224,8 @@ class AffixTransducer(Inflector):
         lattice = self._lattice(cell)
         total = log_total(lattice)
         best = [
-            (self._spell(path, cell.word), weight) for path, weight in best_strings(lattice, k + 2)
+            (self._spell(path, cell.word), weight)
+            for path, weight in best_strings(lattice, k + _SPARE)
         ]
         # OpenFst's weights have seven digits, and a list must not sum to more than 1.
         total = max(total, np.logaddexp.reduce([weight for _, weight in best]))
@@ -162,30 +242,39 @@ class AffixTransducer(Inflector):
             words = changed
         return pynini.reverse(words)
 
-    def _transducer(self, bundle: Bundle) -> pynini.Fst:
-        return join_edges(next(iter(self._back_off(bundle))), self._suffixes, self._prefixes)
+    def _edges(self, bundle: Bundle) -> tuple[pynini.Fst, pynini.Fst]:
+        """A bundle's suffix rules and its prefix rules, each as a machine of its own."""
+        tags = next(self._back_off(bundle))
+        return suffix_machine(tags, self._suffixes), prefix_machine(tags, self._prefixes)
 
-    def _forwards(self) -> pynini.Fst:
-        """From a bundle's symbol and a lemma to a form."""
-        branches = (
-            pynini.cross(self._choice({symbol(bundle): 0}), self._word(""))
-            + self._transducer(bundle)
-            for bundle in self._bundles
-        )
-        return pynini.union(*branches).arcsort("ilabel")
+    def _by_bundle(self, branches: Sequence[pynini.Fst], pass_on: bool) -> pynini.Fst:
+        """Read a bundle's symbol, write it if `pass_on`, and then take that bundle's branch."""
+        machines = []
+        for bundle, branch in zip(self._bundles, branches, strict=True):
+            entrance = self.alphabet.acceptor([symbol(bundle)])
+            if not pass_on:
+                entrance = pynini.arcmap(entrance, map_type="output_epsilon")
+            machines.append(entrance + branch)
+        return pynini.union(*machines).arcsort("ilabel")
 
     @cached_property
-    def _backwards(self) -> pynini.Fst:
-        return self._forwards().invert().arcsort("ilabel")
+    def _backwards(self) -> tuple[pynini.Fst, pynini.Fst]:
+        """From a form to a bundle's symbol and a word; and from those to the symbol and a lemma."""
+        branches = [suffix_machine(next(self._back_off(b)), self._suffixes) for b in self._bundles]
+        suffixes = self._by_bundle(branches, pass_on=True)
+        return pynini.invert(self._prefixes).arcsort("ilabel"), suffixes.invert().arcsort("ilabel")
 
-    def _back_off(self, bundle: Bundle) -> Iterable[pynini.Fst]:
-        if bundle in self._known:
+    def _back_off(self, bundle: Bundle) -> Iterator[pynini.Fst]:
+        """Whose rules to try, in turn: the bundle's own, its neighbours', and no change."""
+        is_known = bundle in self._known
+        if is_known:
             yield self.alphabet.acceptor([symbol(bundle)])
-        features, matrix = self._feature_matrix
-        mine = [features[f] for f in bundle.features if f in features]
-        distances = matrix.sum(axis=0) - 2 * matrix[mine].sum(axis=0)
-        distances = distances + 100 * (self._classes != bundle.part_of_speech)
-        nearest = np.argsort(distances, kind="stable")[: _NEIGHBOURS + (bundle in self._known)]
+        rows, matrix = self._feature_matrix
+        shared = matrix[[rows[feature] for feature in bundle.features if feature in rows]]
+        # The number of features in which two bundles differ, less a constant.
+        distances = matrix.sum(axis=0) - 2 * shared.sum(axis=0)
+        distances = distances + _OTHER_CLASS * (self._classes != bundle.part_of_speech)
+        nearest = np.argsort(distances, kind="stable")[: _NEIGHBOURS + is_known]
         costs = _FEATURE_COST * (distances - distances.min())
         yield self._choice({symbol(self._bundles[n]): costs[n] for n in nearest})
         yield self.alphabet.acceptor([_UNCHANGED])

@@ -1,14 +1,13 @@
 """What the models of inflection share: everything but the distribution itself."""
 
 import math
-import re
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from functools import cached_property
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -16,39 +15,38 @@ import pandas as pd
 from wugsmith import limits
 from wugsmith.data.files.archive import Archive
 from wugsmith.data.files.table import StrPath
-from wugsmith.data.inflection.forms import Rows, as_table, check_cell, word_column
+from wugsmith.data.inflection.forms import Rows, as_table, check_cell, frequencies_of, word_column
+from wugsmith.data.inflection.lemma_features import (
+    feature_columns,
+    split_features,
+    tags_with_features,
+)
 from wugsmith.data.inflection.spelling import Spelling, compose, decompose
-from wugsmith.data.inflection.tags import Bundle, parse_tags
-from wugsmith.data.segments import segment
+from wugsmith.data.inflection.tags import Bundle, escape_dots, parse_tags, unescape_dots
 from wugsmith.errors import InputError, quote
 from wugsmith.fst.display import Machine
 from wugsmith.fst.lattice import weighted_strings
+from wugsmith.stochastic.inflection.cells import (
+    COLUMNS,
+    Cell,
+    Ranking,
+    Row,
+    decomposed_rows,
+    letters_of,
+    word_class,
+)
+from wugsmith.stochastic.inflection.cells import Example as Example
+from wugsmith.stochastic.inflection.cells import cells_of as cells_of
+from wugsmith.stochastic.inflection.cells import examples_of as examples_of
+from wugsmith.stochastic.inflection.cells import ranked as ranked
+from wugsmith.stochastic.inflection.cells import read_examples as read_examples
+from wugsmith.stochastic.inflection.lexicon import Lexicon
+from wugsmith.stochastic.inflection.mixture import Mixture, rank_mixtures, score_mixtures
+from wugsmith.stochastic.inflection.segments import KnownSegments
+from wugsmith.stochastic.inflection.variants import Variant, Variants
 
-if TYPE_CHECKING:
-    from wugsmith.stochastic.inflection.analysis import Analyser
-
-COLUMNS = ["lemma", "tags", "form"]
-_TIED = re.compile(".?[\u035c\u0361].?")
-
-
-class Cell(NamedTuple):
-    """A place in a paradigm. Here and in `Ranking`, words are decomposed."""
-
-    word: str
-    bundle: Bundle
-
-
-Row = tuple[str, str, str]  # Lemma and form decomposed; between them, the tags as written.
-Example = tuple[Cell, str]  # With its form.
-Ranking = list[tuple[str, float]]  # Forms and log probabilities, likeliest first.
-
-
-def letters_of(words: Iterable[str]) -> list[str]:
-    return [decompose(word.strip()) for word in words]
-
-
-def ranked(scores: dict[str, float], k: int) -> Ranking:
-    return sorted(scores.items(), key=lambda entry: (-entry[1], entry[0]))[:k]
+_LONGER = 4  # How many times as long a list is made again, when it has lost forms.
+_FEATURES_SHOWN = 5  # In a warning.
 
 
 def _probabilities(ranking: Ranking, rescale: bool) -> list[float]:
@@ -140,11 +138,30 @@ class FormModel(ABC):
 
 
 class Inflector(FormModel):
-    """A model that starts from the lemma. It keeps its training rows, as a lexicon."""
+    """A model that starts from the lemma.
+
+    A subclass learns from `rows`, and says how to `rank` and `score` the forms of a cell. This
+    class adds the features of lemmas to the tags, and weighs the forms of a cell by frequency.
+
+    Attributes:
+        rows: The rows that it learnt from: lemma, tags and form.
+        lemma_features: The columns, such as `gender`, that it learnt from beside the tags.
+    """
 
     rows: list[Row]
+    lemma_features: list[str]
+    _variants: Variants
+    _whole_dots: bool  # Models saved by 0.1.0 learnt `nom.sg` as one feature, and still take it so.
 
     def __init__(self, seed: int = 0) -> None:
+        """Make a model that has yet to be fitted.
+
+        Args:
+            seed: The same seed and the same rows give the same model.
+
+        Raises:
+            InputError: The seed is not a whole number from 0 up.
+        """
         self.seed = limits.check_seed(seed)
 
     @abstractmethod
@@ -155,64 +172,57 @@ class Inflector(FormModel):
     def score(self, cells: Sequence[Cell], forms: Sequence[str]) -> np.ndarray:
         """The log probability of one form for each cell."""
 
-    def guess_cells(self, forms: Sequence[str], k: int) -> list[list[Cell]]:
-        """Cells that each form may fill: a shortlist for its k likeliest analyses."""
-        return self._analyser.guess_cells(forms, k)
-
     def log_probabilities(self, items: Rows) -> np.ndarray:
+        """Score a given form for each row.
+
+        Args:
+            items: A DataFrame with `lemma`, `tags` and `form`, or tuples of the three. A
+                DataFrame may also have features of the lemma, such as `gender`.
+
+        Returns:
+            The natural log of each form's probability; minus infinity if it cannot be made.
+
+        Raises:
+            InputError: The model is not fitted, a row is invalid, or no tag is known.
+        """
         table = self._inputs(items, ["form"])
-        if not len(table):
-            return np.zeros(0)
-        cells, forms = cells_of(table), letters_of(table.form)
-        return np.where(list(map(self._can_spell, cells, forms)), self.score(cells, forms), -np.inf)
+        return score_mixtures(self._mixtures(table), letters_of(table.form), self._score_cells)
 
     def paradigm(self, lemma: str, tags: Iterable[str] | None = None, k: int = 1) -> pd.DataFrame:
-        """Inflect a lemma for `tags`, or for every trained bundle of a part of speech.
+        """Inflect one lemma for many cells.
 
-        `tags` may be the part of speech itself, such as `"V"`. By default it is the lemma's
-        own, if training had the lemma, and else all of them.
+        Args:
+            lemma: Any lemma, new or known.
+            tags: A list of bundles, or a part of speech such as `"V"` for all of its bundles in
+                training. By default, the lemma's own part of speech if training had the lemma,
+                and else every bundle.
+            k: The number of forms for each cell.
+
+        Returns:
+            The columns `lemma`, `tags`, `rank`, `form` and `probability`.
+
+        Raises:
+            InputError: The model is not fitted, or training had no such part of speech.
         """
         self._check_fitted()
         check_cell(lemma, "lemma")
-        if tags is None or isinstance(tags, str):
+        if tags is None:
             word = decompose(lemma.strip())
-            own = [row[1] for row in self.rows if row[0] == word] if tags is None else [tags]
-            wanted = set(map(parse_tags, own))
-            tags = [
-                text
-                for bundle, text in self.bundles().items()
-                if not wanted or any(_same_class(bundle, other) for other in wanted)
-            ]
-            if not tags:
-                raise InputError(f"training had no tags with the part of speech of {own[0]!r}")
+            tags = self._cells_like([own for other, own, _ in self.rows if other == word])
+        elif isinstance(tags, str):
+            tags = self._cells_like([tags])
         return self.predict([(lemma, text) for text in tags], k).reset_index(drop=True)
 
-    def analyze(self, forms: str | Iterable[str], k: int = 10) -> pd.DataFrame:
-        """The k likeliest analyses of each form: `form rank lemma tags probability`."""
-        self._check_fitted()
-        return self._analyser.analyze(self, [forms] if isinstance(forms, str) else list(forms), k)
-
-    def lemmatize(self, forms: str | Iterable[str], k: int = 1) -> pd.DataFrame:
-        """The k likeliest lemmas of each form, whatever its tags: `form rank lemma probability`."""
-        limits.check_candidates(k)
-        analyses = self.analyze(forms, min(max(30, 5 * k), limits.CANDIDATES))
-        sums = analyses.groupby([analyses.index, "form", "lemma"]).probability.sum()
-        table = sums.sort_values(ascending=False, kind="stable").reset_index(["form", "lemma"])
-        table = table.sort_index(kind="stable")
-        table.insert(1, "rank", table.groupby(level=0).cumcount() + 1)
-        return table[table["rank"] <= k]
-
-    @cached_property
-    def _analyser(self) -> "Analyser":
-        from wugsmith.stochastic.inflection.analysis import Analyser
-
-        return Analyser(self.rows)
-
     def bundles(self) -> dict[Bundle, str]:
-        """Each bundle of the training data, with the first way it was written there."""
+        """List the tag bundles of the training data.
+
+        Returns:
+            Each bundle, with the first way it was written there. Features of the lemma are
+            part of it, as in `N;PL;gender=f`.
+        """
         written: dict[Bundle, str] = {}
         for tags in dict.fromkeys(tags for _, tags, _ in self.rows):
-            written.setdefault(parse_tags(tags), tags)
+            written.setdefault(parse_tags(tags), unescape_dots(tags))
         return dict(sorted(written.items(), key=lambda entry: entry[0].key))
 
     def __repr__(self) -> str:
@@ -220,98 +230,142 @@ class Inflector(FormModel):
             return f"<{type(self).__name__}, not fitted>"
         return f"<{type(self).__name__}: {len(self.rows):,} rows, {len(self.bundles()):,} bundles>"
 
+    def _cells_like(self, examples: list[str]) -> list[str]:
+        """The trained cells of the same parts of speech as some tags; with none given, all."""
+        wanted = {parse_tags(self._as_learnt(tags)) for tags in examples}
+        cells = [
+            self._cell_name(text)
+            for bundle, text in self.bundles().items()
+            if not wanted or any(_same_class(bundle, other) for other in wanted)
+        ]
+        if not cells:
+            raise InputError(f"training had no tags with the part of speech of {examples[0]!r}")
+        return list(dict.fromkeys(cells))
+
+    def _cell_name(self, tags: str) -> str:
+        """Tags without the features of the lemma."""
+        plain, _ = split_features(tags, self.lemma_features)
+        return plain
+
+    def _as_learnt(self, tags: str) -> str:
+        return escape_dots(tags) if self._whole_dots else tags
+
     def _inputs(self, items: Rows, more: Sequence[str] = ()) -> pd.DataFrame:
         self._check_fitted()
-        columns = ["lemma", "tags", *more]
-        table = as_table(items, columns)[columns]
-        self._check_tags(table.tags.unique().tolist())
+        table = as_table(items, ["lemma", "tags", *more])
+        given = [name for name in self.lemma_features if name in table]
+        table = table[["lemma", "tags", *given, *more]]
+        self._check_tags(list(dict.fromkeys(table.tags.tolist())))
+        for tags in dict.fromkeys(tags_with_features(table) if given else ()):
+            _, features = split_features(tags, given)
+            if unknown := set(features) - self._features:
+                cause = f"training had no lemma with {quote(min(unknown))}"
+                warnings.warn(f"{cause}, so its forms are guesses", stacklevel=3)
         return table
 
     def _check_tags(self, asked: list[str]) -> None:
         """With no feature that it knows, a model has nothing to go on."""
-        strange = [tags for tags in asked if self._features.isdisjoint(parse_tags(tags).features)]
+        features = {tags: parse_tags(self._as_learnt(tags)).features for tags in asked}
+        strange = [tags for tags in asked if self._features.isdisjoint(features[tags])]
         if strange:
             cause = f"training had no feature of the tags {quote(strange[0])}"
             if len(strange) == len(asked):
-                raise InputError(f"{cause}; it had tags such as {quote(self.rows[0][1])}")
+                example = self._cell_name(unescape_dots(self.rows[0][1]))
+                raise InputError(f"{cause}; it had tags such as {quote(example)}")
             warnings.warn(f"{cause}, so their forms are guesses", stacklevel=4)
-        elif unknown := {f for tags in asked for f in parse_tags(tags).features} - self._features:
-            listed = ", ".join(map(quote, sorted(unknown)[:5]))
+        elif unknown := set().union(*features.values()) - self._features:
+            listed = ", ".join(map(quote, sorted(unknown)[:_FEATURES_SHOWN]))
             warnings.warn(
                 f"features that training never had change nothing: {listed}", stacklevel=4
             )
 
-    def _can_spell(self, cell: Cell, form: str) -> bool:
-        """Letters must not make up a new segment, where spaces or tie bars show the segments."""
-        if (tied := _TIED.findall(form)) and set(tied) - self._tied - set(_TIED.findall(cell.word)):
-            return False
-        return not self._segments or set(form.split()) - self._segments <= set(cell.word.split())
+    def _mixtures(self, inputs: pd.DataFrame) -> list[Mixture]:
+        """The cells that each row may mean: just one, unless a feature of its lemma is unknown."""
+        lemmas = letters_of(inputs.lemma.tolist())
+        tags = map(self._as_learnt, tags_with_features(inputs, self.lemma_features))
+        if self.lemma_features:
+            return list(map(self._lexicon.cells, lemmas, tags))
+        return [{cell: 0.0} for cell in map(Cell, lemmas, map(parse_tags, tags))]
+
+    def _rank_rows(self, inputs: pd.DataFrame, k: int) -> list[Ranking]:
+        return rank_mixtures(self._mixtures(inputs), k, self._rank_cells, self._score_cells)
+
+    def _rank_cells(self, cells: Sequence[Cell], k: int) -> list[Ranking]:
+        """`rank`, with frequencies and without forms that make up a segment."""
+        rankings: dict[Cell, Ranking] = {}
+        waiting = list(cells)
+        for size in (k, min(_LONGER * (k + 1), limits.CANDIDATES)):
+            lists = self._variants.rank(waiting, size, self.rank, self.score) if waiting else []
+            shortened = []
+            for cell, ranking in zip(waiting, lists, strict=True):
+                kept = [(f, log) for f, log in ranking if self._segments.allow(cell.word, f)]
+                rankings[cell] = kept[:k]
+                if len(kept) < len(ranking):
+                    shortened.append(cell)
+            waiting = shortened
+        return [rankings[cell] or [(cell.word, -math.inf)] for cell in cells]
+
+    def _score_cells(self, cells: Sequence[Cell], forms: Sequence[str]) -> np.ndarray:
+        """`score`, corrected as `_rank_cells` corrects `rank`."""
+        allowed = list(map(self._segments.allow, [cell.word for cell in cells], forms))
+        return np.where(allowed, self._variants.score(cells, forms, self.score), -np.inf)
 
     @cached_property
-    def _tied(self) -> set[str]:
-        return set(_TIED.findall("\n".join(word for row in self.rows for word in row[::2])))
-
-    @cached_property
-    def _segments(self) -> set[str]:
-        """The segments of the training words if spaces separate them, and else none."""
-        words = [word for lemma, _, form in self.rows for word in (lemma, form)]
-        if 2 * sum(" " in word for word in words) <= len(words):
-            return set()
-        pieces = [piece for word in words for piece in word.split()]
-        whole = {piece for piece in set(pieces) if len(segment(piece)) == 1}
-        return set(pieces) if 2 * sum(piece in whole for piece in pieces) > len(pieces) else set()
+    def _segments(self) -> KnownSegments:
+        rows = [*self.rows, *self._variants.rows]
+        return KnownSegments([word for lemma, _, form in rows for word in (lemma, form)])
 
     @cached_property
     def _features(self) -> set[str]:
         return {feature for bundle in self.bundles() for feature in bundle.features}
 
-    def _rank_rows(self, inputs: pd.DataFrame, k: int) -> list[Ranking]:
-        cells = cells_of(inputs)
-        rankings, waiting = {}, list(dict.fromkeys(cells))
-        # A list that loses forms to `_can_spell` is made again, longer.
-        for size in (k, min(4 * k + 4, limits.CANDIDATES)):
-            lists = dict(zip(waiting, self.rank(waiting, size) if waiting else [], strict=True))
-            for cell, ranking in lists.items():
-                rankings[cell] = [entry for entry in ranking if self._can_spell(cell, entry[0])][:k]
-            waiting = [cell for cell in waiting if len(rankings[cell]) < len(lists[cell])]
-        return [rankings[cell] or [(cell.word, -math.inf)] for cell in cells]
+    @cached_property
+    def _lexicon(self) -> Lexicon:
+        return Lexicon(self.rows, self.lemma_features)
 
     def _remember(self, train: Rows) -> None:
+        """Take in the training rows. A subclass's `fit` calls this first."""
         table = as_table(train, COLUMNS)
         if not len(table):
             raise InputError("there are no rows to learn from")
-        for derived in ("_analyser", "_segments", "_tied", "_features"):
-            self.__dict__.pop(derived, None)
+        self._forget_derived()
         self.rows = decomposed_rows(table)
+        self._variants = Variants()
+        if "frequency" in table:
+            self._variants = Variants.among(self.rows, frequencies_of(table))
+            self.rows = self._variants.thin_out(self.rows)
+        self.lemma_features = feature_columns(table)
+        self._whole_dots = False
         self.columns = [column for column in table if column in COLUMNS]
         self.spelling = Spelling.of(table.form.tolist() + table.lemma.tolist())
 
+    def _forget_derived(self) -> None:
+        """Drop whatever was cached from an earlier fit."""
+        for name in list(vars(self)):
+            if isinstance(getattr(type(self), name, None), cached_property):
+                delattr(self, name)
+
     def _memory(self) -> dict[str, Any]:
+        """What a model file keeps of this class. `_recall` reads it back."""
         self._check_fitted()
-        return {"rows": self.rows, "columns": self.columns, "spelling": asdict(self.spelling)}
+        return {
+            "rows": self.rows,
+            "columns": self.columns,
+            "spelling": asdict(self.spelling),
+            "lemma_features": self.lemma_features,
+            "variants": self._variants.listed,
+            "whole_dots": self._whole_dots,
+        }
 
     def _recall(self, state: dict[str, Any]) -> Self:
-        self.rows = [(lemma, tags, form) for lemma, tags, form in state["rows"]]
-        self.columns, self.spelling = state["columns"], Spelling(**state["spelling"])
+        # Files of 0.1.0 have only the rows, the columns and the spelling.
+        self._whole_dots = state.get("whole_dots", True)
+        self.rows = [(lemma, self._as_learnt(tags), form) for lemma, tags, form in state["rows"]]
+        self.columns = state["columns"]
+        self.spelling = Spelling(**state["spelling"])
+        self.lemma_features = state.get("lemma_features", [])
+        self._variants = Variants([Variant(*variant) for variant in state.get("variants", [])])
         return self
-
-
-def decomposed_rows(table: pd.DataFrame) -> list[Row]:
-    lemmas, forms = letters_of(table.lemma.tolist()), letters_of(table.form.tolist())
-    return list(zip(lemmas, table.tags.tolist(), forms, strict=True))
-
-
-def examples_of(rows: Sequence[Row]) -> list[Example]:
-    return [(Cell(lemma, parse_tags(tags)), form) for lemma, tags, form in rows]
-
-
-def read_examples(rows: Rows | None) -> list[Example]:
-    """A user's development or transfer rows, if there are any."""
-    return [] if rows is None else examples_of(decomposed_rows(as_table(rows, COLUMNS)))
-
-
-def cells_of(table: pd.DataFrame) -> list[Cell]:
-    return list(map(Cell, letters_of(table.lemma.tolist()), map(parse_tags, table.tags.tolist())))
 
 
 def _same_class(bundle: Bundle, wanted: Bundle) -> bool:
@@ -319,8 +373,3 @@ def _same_class(bundle: Bundle, wanted: Bundle) -> bool:
     if wanted.part_of_speech or len(wanted.features) > 1:
         return word_class(bundle) == word_class(wanted)
     return wanted.features[0] in bundle.features
-
-
-def word_class(bundle: Bundle) -> str:
-    """Participles, converbs and masdars (`V.PTCP`) belong to the paradigm of the verb."""
-    return bundle.part_of_speech.removeprefix("pos=").split(";")[0].split(".")[0]

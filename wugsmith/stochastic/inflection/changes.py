@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from wugsmith.data.inflection.tags import parse_tags
-from wugsmith.stochastic.inflection.base import Row
+from wugsmith.stochastic.inflection.cells import Row
 from wugsmith.stochastic.inflection.grams import gram_matrix, gram_numbers
 
 Pair = tuple[str, str]

@@ -4,22 +4,28 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
-from typing import Self
+from typing import Protocol, Self
 
 import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import Indel
 from scipy.special import softmax
 
+from wugsmith.data.files.archive import Archive
+from wugsmith.data.inflection.forms import Rows
 from wugsmith.data.inflection.spelling import compose
 from wugsmith.data.inflection.tags import Bundle, parse_tags
-from wugsmith.stochastic.inflection.base import Cell, Row, ranked
-from wugsmith.stochastic.inflection.edit.model import EditTransducer
+from wugsmith.stochastic.inflection.cells import Cell, Row, ranked
 from wugsmith.threads import thread_count
 
 _UNTAGGED = parse_tags("?")
-_ORDER = 4
-_BATCH = 500
+_ORDER = 4  # The letter model sees a letter and the three before it.
+_BATCH = 500  # Forms that are compared with the lexicon at once, which bounds the memory.
+_NEIGHBOURS = 4  # The most known forms whose lemmas join a shortlist.
+_UNTAGGED_EVERY = 4  # Where tags are used, one row in this many is learnt without them.
+_UNCHANGED_EVERY = 20  # One row in this many also teaches that a lemma is its own lemma.
+_LEAST_LOG = -99  # For a lemma that the model cannot make, so that a list of such still sums to 1.
+_NOVELTY = (0.1, 0.9)  # The least and the most probability that all new lemmas have together.
 _FAVOUR = 3.0  # Nats for a known lemma. With more, new lemmas are taken for their neighbours.
 
 
@@ -29,7 +35,8 @@ class LemmaPrior:
     def __init__(self, lemmas: Sequence[str]) -> None:
         self.counts, self.total = Counter(lemmas), len(lemmas)
         # Good-Turing would do, but word lists are sampled by lemma, and text is not.
-        self.novelty = min(0.9, max(0.1, list(self.counts.values()).count(1) / len(lemmas)))
+        seen_once = list(self.counts.values()).count(1)
+        self.novelty = float(np.clip(seen_once / len(lemmas), *_NOVELTY))
         self.following: dict[str, Counter[str]] = defaultdict(Counter)
         grams = Counter(gram for lemma in self.counts for gram in _grams(lemma))
         for gram, count in grams.items():
@@ -63,27 +70,41 @@ def _grams(lemma: str) -> list[str]:
     return [padded[at : at + _ORDER] for at in range(len(lemma) + 1)]
 
 
-class Lemmatiser:
-    """An edit transducer from forms to lemmas, which prefers the lemmas that it knows."""
+class Shortlister(Protocol):
+    """What a lemmatiser needs of the model inside it. The edit transducer is one."""
 
-    def __init__(self, model: EditTransducer) -> None:
+    rows: list[Row]
+
+    def fit(self, train: Rows) -> Self: ...
+
+    def shortlists(self, cells: Sequence[Cell]) -> list[dict[str, float]]: ...
+
+    def score(self, cells: Sequence[Cell], forms: Sequence[str]) -> np.ndarray: ...
+
+    def to_archive(self) -> Archive: ...
+
+
+class Lemmatiser:
+    """A model from forms to lemmas, which prefers the lemmas that it knows."""
+
+    def __init__(self, model: Shortlister) -> None:
         self.model = model
         self.lemmas = {form: lemma for form, _, lemma in model.rows}
         self.known = set(self.lemmas.values())
         self.tagged = any(tags != _UNTAGGED.key for _, tags, _ in model.rows)
 
     @classmethod
-    def fit(cls, rows: Sequence[Row], tagged: bool, seed: int = 0) -> Self:
-        """It always learns to do without tags. If `tagged`, it also learns to use them."""
+    def fit(cls, model: Shortlister, rows: Sequence[Row], tagged: bool) -> Self:
+        """Fit `model` backwards. It learns to do without tags and, if `tagged`, to use them."""
         train = [
-            (form, tags if tagged and n % 4 else _UNTAGGED.key, lemma)
+            (form, tags if tagged and n % _UNTAGGED_EVERY else _UNTAGGED.key, lemma)
             for n, (lemma, tags, form) in enumerate(rows)
         ]
-        train += [(lemma, _UNTAGGED.key, lemma) for lemma, _, _ in rows[::20]]
+        train += [(lemma, _UNTAGGED.key, lemma) for lemma, _, _ in rows[::_UNCHANGED_EVERY]]
         spelt = [
             (compose(form), tags, compose(lemma)) for form, tags, lemma in dict.fromkeys(train)
         ]
-        return cls(EditTransducer(seed).fit(spelt))
+        return cls(model.fit(spelt))
 
     def guess(
         self, forms: Sequence[str], bundles: Sequence[Bundle | None], k: int = 4
@@ -98,15 +119,16 @@ class Lemmatiser:
         similar = zip(distinct, self._similar([cell.word for cell in distinct]), strict=True)
         more = [(cell, lemma) for cell, lemmas in similar for lemma in lemmas - lists[cell].keys()]
         if more:
-            for (cell, lemma), log in zip(
-                more, self.model.score(*zip(*more, strict=True)), strict=True
-            ):
+            scores = self.model.score([cell for cell, _ in more], [lemma for _, lemma in more])
+            for (cell, lemma), log in zip(more, scores, strict=True):
                 lists[cell][lemma] = log
         guesses = {cell: self._posterior(logs or {cell.word: 0}, k) for cell, logs in lists.items()}
         return [guesses[cell] for cell in cells]
 
     def _posterior(self, logs: dict[str, float], k: int) -> dict[str, float]:
-        favoured = {w: max(log, -99) + _FAVOUR * (w in self.known) for w, log in logs.items()}
+        favoured = {
+            w: max(log, _LEAST_LOG) + _FAVOUR * (w in self.known) for w, log in logs.items()
+        }
         lemmas, best = zip(*ranked(favoured, k), strict=True)
         return dict(zip(lemmas, softmax(best).tolist(), strict=True))
 
@@ -118,5 +140,5 @@ class Lemmatiser:
             for distances in process.cdist(
                 batch, known, scorer=Indel.distance, dtype=np.uint16, workers=thread_count()
             ):
-                nearest = np.flatnonzero(distances == distances.min())[:4]
+                nearest = np.flatnonzero(distances == distances.min())[:_NEIGHBOURS]
                 yield {lemmas[n] for n in nearest.tolist()}

@@ -5,7 +5,7 @@ P(form | lemma, tags) over lemmas. The pairs of forms are lemmatised too, and so
 Given no lemmas at all, it learns to edit the source directly.
 """
 
-import math
+import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any, Self
@@ -15,27 +15,31 @@ import pandas as pd
 
 from wugsmith.data.files.archive import Archive
 from wugsmith.data.inflection.forms import Rows, as_table, word_column
+from wugsmith.data.inflection.lemma_features import feature_columns
 from wugsmith.data.inflection.spelling import Spelling, compose
-from wugsmith.data.inflection.tags import Bundle, parse_tags
+from wugsmith.data.inflection.tags import Bundle, escape_dots, parse_tags
 from wugsmith.errors import InputError
 from wugsmith.limits import check_seed
-from wugsmith.stochastic.inflection.base import (
+from wugsmith.stochastic.inflection.base import FormModel
+from wugsmith.stochastic.inflection.cells import (
     COLUMNS,
     Cell,
-    FormModel,
     Ranking,
     Row,
     decomposed_rows,
     letters_of,
-    ranked,
 )
 from wugsmith.stochastic.inflection.edit.model import EditTransducer
 from wugsmith.stochastic.inflection.lemmas import Lemmatiser
+from wugsmith.stochastic.inflection.mixture import (
+    Mixture,
+    mixture_of,
+    rank_mixtures,
+    score_mixtures,
+)
 
 _SURE = 0.9  # A pair teaches inflection only if its lemma is this likely.
-_NEGLIGIBLE = 0.02  # Less likely lemmas are not inflected.
-
-Route = list[tuple[Cell, float]]  # Cells to inflect, with their log probabilities.
+_DOUBT = 0.01  # Added to a lemma's probability, so that neither form of a pair can veto it.
 
 
 class Reinflector(FormModel):
@@ -44,6 +48,15 @@ class Reinflector(FormModel):
     kind = "inflect/reinflect"
 
     def __init__(self, inflector: Any = EditTransducer, seed: int = 0) -> None:
+        """Make a model that has yet to be fitted.
+
+        Args:
+            inflector: The class of the model that inflects the lemma.
+            seed: The same seed and the same rows give the same model.
+
+        Raises:
+            InputError: The seed is not a whole number from 0 up.
+        """
         self._inflector_class, self.seed = inflector, check_seed(seed)
 
     def fit(
@@ -52,44 +65,67 @@ class Reinflector(FormModel):
         dev: pd.DataFrame | None = None,
         transfer: Rows | None = None,
     ) -> Self:
-        """`train` may be several tables: some with a column `source`, and some with `lemma`."""
-        tables = [train] if isinstance(train, pd.DataFrame) else list(train)
-        if not tables or not all(isinstance(table, pd.DataFrame) for table in tables):
-            raise InputError("expected a DataFrame, or a list of them")
-        if any("source" in table and "lemma" in table for table in tables):
-            raise InputError("a table has both `lemma` and `source`; keep the one to start from")
-        tables = [as_table(table, _columns(table, ["form"])) for table in tables if len(table)]
-        if not tables:
-            raise InputError("there are no rows to learn from")
+        """Learn from pairs of forms, from rows with lemmas, or from both.
+
+        Args:
+            train: One table or several. Each has `tags`, `form`, and either `lemma` or `source`.
+            dev: Held-out rows, which the inflector may choose its settings by.
+            transfer: Rows of a related language, with lemmas.
+
+        Returns:
+            This model.
+
+        Raises:
+            InputError: There are no rows, a row is invalid, or a table has both `lemma` and
+                `source`.
+        """
+        tables = _checked_tables(train)
         pairs = [table for table in tables if "source" in table]
         rows = [row for table in tables if "source" not in table for row in decomposed_rows(table)]
         self.spelling = Spelling.of(form for table in tables for form in table.form.tolist())
         order = (pairs or tables)[0].rename(columns={"source": "lemma"})
         self.columns = [column for column in order if column in COLUMNS]
-        self.lemmatiser = None
+
+        self.lemmatiser: Lemmatiser | None = None
         if rows:
             tagged = any("source_tags" in table for table in pairs)
-            self.lemmatiser = Lemmatiser.fit(rows, tagged, self.seed)
-            rows += [row for table in pairs for row in self._lemmatised(table)]
-            self.lemmatiser = Lemmatiser.fit(rows, tagged, self.seed) if pairs else self.lemmatiser
+            self.lemmatiser = Lemmatiser.fit(EditTransducer(self.seed), rows, tagged)
+            if pairs:
+                rows += [row for table in pairs for row in _lemmatised(table, self.lemmatiser)]
+                self.lemmatiser = Lemmatiser.fit(EditTransducer(self.seed), rows, tagged)
         else:
             rows = [row for table in pairs for row in _direct_rows(table)]
+
         held_out = None
         if dev is not None and len(dev):
             dev = as_table(dev, _columns(dev, ["form"]))
-            starts = [route[0][0] for route in self._routes(dev)]
+            likeliest = [next(iter(mixture)) for mixture in self._mixtures(dev)]
             held_out = [
-                (compose(c.word), c.bundle.key, f) for c, f in zip(starts, dev.form, strict=True)
+                (compose(cell.word), cell.bundle.key, form)
+                for cell, form in zip(likeliest, dev.form, strict=True)
             ]
         spelt = [(compose(word), tags, compose(form)) for word, tags, form in dict.fromkeys(rows)]
         self.inflector = self._inflector_class(seed=self.seed).fit(spelt, held_out, transfer)
         return self
 
     def log_probabilities(self, items: Rows) -> np.ndarray:
+        """Score a given form for each row.
+
+        Args:
+            items: A DataFrame with `source`, `tags`, `form` and perhaps `source_tags`, or tuples
+                of the first three.
+
+        Returns:
+            The natural log of each form's probability, summed over the source's lemmas.
+
+        Raises:
+            InputError: The model is not fitted, or a row is invalid.
+        """
         table = self._inputs(items, ["form"])
         if not len(table):
             return np.zeros(0)
-        return self._mix(self._routes(table), [[form] for form in letters_of(table.form)])
+        mixtures = self._mixtures(self._as_learnt(table))
+        return score_mixtures(mixtures, letters_of(table.form), self.inflector.score)
 
     def to_archive(self) -> Archive:
         self._check_fitted()
@@ -120,67 +156,61 @@ class Reinflector(FormModel):
         columns = _columns(items, more) if named else ["source", "tags", *more]
         return as_table(items, columns)[columns]
 
+    def _as_learnt(self, inputs: pd.DataFrame) -> pd.DataFrame:
+        columns = [column for column in ("source_tags", "tags") if column in inputs]
+        return inputs.assign(**{c: inputs[c].map(self.inflector._as_learnt) for c in columns})
+
     def _rank_rows(self, inputs: pd.DataFrame, k: int) -> list[Ranking]:
-        routes = self._routes(inputs)
-        cells = list(dict.fromkeys(cell for route in routes for cell, _ in route))
-        lists = dict(zip(cells, self.inflector.rank(cells, k), strict=True))
-        rankings = [[(f, log + prior) for f, log in lists[cell]] for (cell, prior), *_ in routes]
-        # Where lemmas compete, a form may come from several, whether or not each lists it.
-        open_ = [n for n, route in enumerate(routes) if len(route) > 1]
-        forms = [
-            list(dict.fromkeys(f for cell, _ in routes[n] for f, _ in lists[cell])) for n in open_
-        ]
-        logs = iter(self._mix([routes[n] for n in open_], forms).tolist() if open_ else [])
-        for n, of_row in zip(open_, forms, strict=True):
-            rankings[n] = ranked({form: next(logs) for form in of_row}, k)
-        return rankings
+        mixtures = self._mixtures(self._as_learnt(inputs))
+        return rank_mixtures(mixtures, k, self.inflector.rank, self.inflector.score)
 
-    def _mix(self, routes: list[Route], forms: list[list[str]]) -> np.ndarray:
-        """The log probability of each form of each row, summed over the row's routes."""
-        asked = [
-            (route, form) for route, of_row in zip(routes, forms, strict=True) for form in of_row
-        ]
-        cells, targets, priors = zip(
-            *((c, form, p) for route, form in asked for c, p in route), strict=True
-        )
-        starts = np.cumsum([0, *(len(route) for route, _ in asked[:-1])])
-        return np.logaddexp.reduceat(self.inflector.score(cells, targets) + priors, starts)
-
-    def _routes(self, table: pd.DataFrame) -> list[Route]:
+    def _mixtures(self, table: pd.DataFrame) -> list[Mixture]:
+        """For each row, the cells to inflect: one for each lemma that its source may have."""
         sources, bundles = _sources(table)
         if not self.lemmatiser:
-            tags = map(_joint_tags, _source_tags(table), table.tags.tolist())
-            return [[(Cell(w, parse_tags(t)), 0.0)] for w, t in zip(sources, tags, strict=True)]
-        routes = []
-        for tags, lemmas in zip(
-            table.tags.tolist(), self.lemmatiser.guess(sources, bundles), strict=True
-        ):
-            top = max(lemmas.values())
-            kept = {lemma: p for lemma, p in lemmas.items() if p >= _NEGLIGIBLE * top}
-            total, bundle = sum(kept.values()), parse_tags(tags)
-            routes.append([(Cell(lemma, bundle), math.log(p / total)) for lemma, p in kept.items()])
-        return routes
+            joint = map(_joint_tags, _source_tags(table), table.tags.tolist())
+            return [{cell: 0.0} for cell in map(Cell, sources, map(parse_tags, joint))]
+        guesses = self.lemmatiser.guess(sources, bundles)
+        return [
+            mixture_of({Cell(lemma, parse_tags(tags)): chance for lemma, chance in lemmas.items()})
+            for tags, lemmas in zip(table.tags.tolist(), guesses, strict=True)
+        ]
 
-    def _lemmatised(self, pairs: pd.DataFrame) -> Iterator[Row]:
-        """Both forms of a pair have one lemma, so both have a say in it."""
-        assert self.lemmatiser
-        (sources, bundles), forms, tags = (
-            _sources(pairs),
-            letters_of(pairs.form),
-            pairs.tags.tolist(),
-        )
-        firsts = self.lemmatiser.guess(sources, bundles)
-        seconds = self.lemmatiser.guess(forms, list(map(parse_tags, tags)))
-        for n, source_tags in enumerate(_source_tags(pairs)):
-            joint = {
-                lemma: (firsts[n].get(lemma, 0) + 0.01) * (seconds[n].get(lemma, 0) + 0.01)
-                for lemma in firsts[n] | seconds[n]
-            }
-            lemma = max(joint, key=joint.__getitem__)
-            if joint[lemma] >= _SURE * sum(joint.values()):
-                yield lemma, tags[n], forms[n]
-                if source_tags:
-                    yield lemma, source_tags, sources[n]
+
+def _checked_tables(train: pd.DataFrame | Sequence[pd.DataFrame]) -> list[pd.DataFrame]:
+    tables = [train] if isinstance(train, pd.DataFrame) else list(train)
+    if not tables or not all(isinstance(table, pd.DataFrame) for table in tables):
+        raise InputError("expected a DataFrame, or a list of them")
+    if any("source" in table and "lemma" in table for table in tables):
+        raise InputError("a table has both `lemma` and `source`; keep the one to start from")
+    checked = []
+    for table in filter(len, tables):
+        unused = [c for c in table if c == "frequency" or c in feature_columns(table)]
+        if unused:
+            warnings.warn(f"reinflection does not use {', '.join(unused)}", stacklevel=3)
+        checked.append(as_table(table, _columns(table, ["form"])).drop(columns=unused))
+    if not checked:
+        raise InputError("there are no rows to learn from")
+    return checked
+
+
+def _lemmatised(pairs: pd.DataFrame, lemmatiser: Lemmatiser) -> Iterator[Row]:
+    """Both forms of a pair have one lemma, so both have a say in it."""
+    sources, source_bundles = _sources(pairs)
+    forms, tags = letters_of(pairs.form), pairs.tags.tolist()
+    by_source = lemmatiser.guess(sources, source_bundles)
+    by_form = lemmatiser.guess(forms, list(map(parse_tags, tags)))
+    for row, source_tags in enumerate(_source_tags(pairs)):
+        first, second = by_source[row], by_form[row]
+        joint = {
+            lemma: (first.get(lemma, 0) + _DOUBT) * (second.get(lemma, 0) + _DOUBT)
+            for lemma in first | second
+        }
+        lemma = max(joint, key=joint.__getitem__)
+        if joint[lemma] >= _SURE * sum(joint.values()):
+            yield lemma, tags[row], forms[row]
+            if source_tags:
+                yield lemma, source_tags, sources[row]
 
 
 def _columns(table: Any, more: Sequence[str]) -> list[str]:
@@ -199,7 +229,8 @@ def _sources(table: pd.DataFrame) -> tuple[list[str], list[Bundle | None]]:
 def _joint_tags(source_tags: str | None, tags: str) -> str:
     if not source_tags:
         return tags
-    return f"{parse_tags(tags).key};from({parse_tags(source_tags).key})"
+    wanted, given = (escape_dots(parse_tags(text).key) for text in (tags, source_tags))
+    return f"{wanted};from({given})"
 
 
 def _direct_rows(pairs: pd.DataFrame) -> Iterator[Row]:

@@ -9,10 +9,10 @@ import numpy as np
 from wugsmith.data.files.archive import Archive
 from wugsmith.data.inflection.forms import Rows
 from wugsmith.stochastic.inflection import sounds
+from wugsmith.stochastic.inflection.analysis import LemmatisingInflector
 from wugsmith.stochastic.inflection.base import (
     Cell,
     Example,
-    Inflector,
     Ranking,
     examples_of,
     ranked,
@@ -27,7 +27,7 @@ _HOPELESS = math.log(1e-3)  # In choosing, any less likely form counts as this.
 _ENOUGH, _JUDGED = 200, 1000  # The fewest development rows to calibrate on; the most to use.
 
 
-class EditTransducer(Inflector):
+class EditTransducer(LemmatisingInflector):
     """Builds a form by copying, deleting and inserting letters, from each end of the lemma.
 
     After `fit`, `extras` says which of `"transfer"` and `"synthetic"` rows it learnt from.
@@ -64,6 +64,9 @@ class EditTransducer(Inflector):
 
     def score(self, cells: Sequence[Cell], forms: Sequence[str]) -> np.ndarray:
         return _score(self._transducer, cells, forms)
+
+    def _new_shortlister(self) -> "EditTransducer":
+        return EditTransducer()
 
     def to_archive(self) -> Archive:
         memory = self._memory()
