@@ -7,6 +7,15 @@ True
 >>> features("k*")["cg"], features("t;")["overlong"]
 (1, 1)
 
+A segment may be written with several letters, as in PHOIBLE. An affricate has its fricative's
+place, and a prenasalised stop is the stop with `nas`. A diphthong has the values that its vowels
+share, and 0 where they differ, so that `ai` is neither high nor low.
+
+>>> features("t̠ʃ") == features("t͡ʃ")
+True
+>>> features("ai")["syl"], features("ai")["hi"], features("ai")["round"]
+(1, 0, -1)
+
 panphon itself drops the symbols that it does not know. Here a symbol with no features sets
 `other`, so that the segment stays distinct from its base, and `unknown` names the symbol.
 """
@@ -16,8 +25,12 @@ from collections.abc import Iterable
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
+import regex
+
+from wugsmith.data.compounds import Part, Values, joined, shared
 
 _PANPHON = (
     *("syl", "son", "cons", "cont", "delrel", "lat", "nas", "strid", "voi", "sg", "cg", "ant"),
@@ -43,25 +56,83 @@ _MARKS = {
     "\u0300": {"hitone": -1, "hireg": -1},
     **{nasal: {"nas": 1} for nasal in "ᵐᶬⁿᶯᶮᵑᶰ"},
 }
+# Letters that panphon lacks, as their nearest in IPA: the Sinologists' and a few rare sounds.
+_RARE_LETTERS = str.maketrans(
+    {"ȶ": "c", "ȡ": "ɟ", "ȵ": "ɲ", "ȴ": "ʎ", "ɿ": "z̩", "ʅ": "ʐ̩", "ʮ": "z̩ʷ", "ʯ": "ʐ̩ʷ"}
+    | {"ᴀ": "a", "ᴇ": "e", "ɩ": "ɪ", "ɷ": "ʊ", "ᵻ": "ɨ", "ᵿ": "ʉ", "ʚ": "ɞ", "ʆ": "ɕ", "ʓ": "ʑ"}
+    | {"ʜ": "ħ", "ʢ": "ʕ", "ʡ": "ʔˤ", "ⱱ": "ʋ", "ᶑ": "ɗ", "ᴅ": "ɾ", "‼": "ǃ"}
+)
+# Diacritics for distinctions that these features do not draw, such as ones of tongue height.
+_FINE_DETAIL = frozenset(
+    "\u031d\u031e\u031f\u0320\u0308\u033d\u0339\u031c\u0306\u031a"
+) | frozenset("\u033a\u033b\u0347\u0349\u0353\u032c\u0318\u0319\u033cˡᶣᵊˢᶻˣʶᵝᶿᶠᵛʳᴱ↓↑ꜜꜛ")
+_LETTER = r"[[\p{L}--\p{Lm}]˥-˩]"
+# A letter with its marks. Those before the first letter, as in ʰp, are its too.
+_PART = regex.compile(rf"[^{_LETTER}]*{_LETTER}[^{_LETTER}]*", regex.VERSION1)
+_TIE, _RETRACTED = "\u0361", "\u0320"
+_MOST_PARTS = 4  # As in ŋmɡb.
+
+
+class _Analysis(NamedTuple):
+    values: Values
+    unknown: str
 
 
 def features(segment: str) -> dict[str, int]:
-    return dict(_analyse(segment)[0])
-
-
-def feature_matrix(segments: Iterable[str]) -> np.ndarray:
-    """Shape (segments, FEATURES)."""
-    rows = [list(_analyse(segment)[0].values()) for segment in segments]
-    return np.array(rows, dtype=np.int8).reshape(-1, len(FEATURES))
+    """The value of each of `FEATURES`."""
+    return dict(_analyse(segment).values)
 
 
 def unknown(segment: str) -> str:
     """The symbols of a segment that have no features."""
-    return _analyse(segment)[1]
+    return _analyse(segment).unknown
+
+
+def feature_matrix(segments: Iterable[str]) -> np.ndarray:
+    """Shape (segments, FEATURES), for distances.
+
+    Here a segment of several letters is its longest stretch that panphon lists. Saved models and
+    published scores depend on these distances.
+    """
+    rows = [list(_nearest(segment).values.values()) for segment in segments]
+    return np.array(rows, dtype=np.int8).reshape(-1, len(FEATURES))
 
 
 @cache
-def _analyse(segment: str) -> tuple[dict[str, int], str]:
+def _analyse(segment: str) -> _Analysis:
+    if not (nearest := _nearest(segment)).unknown:
+        return nearest
+    if "|" in segment.strip("|"):  # PHOIBLE's t̪|t, where a source does not say which.
+        options = [_analyse(option) for option in segment.split("|")]
+        common = shared([option.values for option in options])
+        return _Analysis(common, "".join(option.unknown for option in options))
+    text = unicodedata.normalize("NFD", segment).translate(_SPELLINGS)
+    # The t of t̠ʃ is retracted only to match the ʃ.
+    if (plain := regex.sub(f"{_RETRACTED}(?={_TIE}?d?{_RETRACTED}?[ʃʒ])", "", text)) != text:
+        return _analyse(plain)
+    written = _PART.findall(text.translate(_RARE_LETTERS).replace(_TIE, ""))
+    analyses = list(map(_with_detail, written))
+    if not analyses or len(analyses) > _MOST_PARTS or any(own.unknown for own in analyses):
+        return nearest
+    letters = regex.findall(_LETTER, "".join(written), regex.VERSION1)
+    parts = [
+        Part(letter, own.values, _nearest(letter).values)
+        for letter, own in zip(letters, analyses, strict=True)
+    ]
+    if (values := joined(parts)) is None:
+        return nearest
+    return _Analysis(values | {"other": 1} if text != text.translate(_RARE_LETTERS) else values, "")
+
+
+def _with_detail(part: str) -> _Analysis:
+    """A letter whose finer diacritics set `other` and are not unknown."""
+    values, rest = _nearest(part)
+    return _Analysis(values, "".join(mark for mark in rest if mark not in _FINE_DETAIL))
+
+
+@cache
+def _nearest(segment: str) -> _Analysis:
+    """The longest stretch that panphon lists, changed by the marks around it."""
     text = unicodedata.normalize("NFD", segment).translate(_SPELLINGS)
     if len(text) > 1 and (tied := f"{text[0]}\u0361{text[1]}") in _table():
         text = tied + text[2:]
@@ -72,7 +143,7 @@ def _analyse(segment: str) -> tuple[dict[str, int], str]:
     for mark in text.replace(base, "", 1):
         values |= (effect := _MARKS.get(mark) or _effect(mark))
         rest += "" if effect else mark
-    return values | {"other": 1 if rest else -1}, rest
+    return _Analysis(values | {"other": 1 if rest else -1}, rest)
 
 
 @cache
