@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from wugsmith.data.files.table import StrPath, read_table
+from wugsmith.data.files.roles import Kind, Role
+from wugsmith.data.files.table import StrPath
 from wugsmith.data.files.writing import replacing, write_tsv
 from wugsmith.errors import InputError, quote
 from wugsmith.experiments.sweeps.runs import FORMAT, LABELS, Record
@@ -66,9 +67,11 @@ class Results:
 def read_results(path: StrPath, encoding: str = "utf-8") -> pd.DataFrame:
     """The table of a sweep, from its folder or from a copy of the table."""
     path = Path(path, TABLE) if Path(path).is_dir() else Path(path)
-    table = read_table(path, encoding)
-    rows = table.records({name: name for name in COLUMNS}, ["language", "model", "metric", "value"])
-    rows = rows.reindex(columns=COLUMNS, fill_value="")
+    needed = ["language", "model", "metric", "value"]
+    found = Kind("a table of results", list(map(Role, COLUMNS)), [needed]).read(
+        path, None, encoding
+    )
+    table, rows = found.table, found.rows.reindex(columns=COLUMNS, fill_value="")
     for line in rows.index[(rows.language == "") | (rows.model == "")]:
         raise table.error(line, "expected a language and a model")
     for line, seed in rows.seed[~rows.seed.str.fullmatch("[0-9]{0,10}")].items():

@@ -192,29 +192,39 @@ def _all(reader: str, *more: str) -> dict[str, str]:
 
 TASKS = {
     "inflect": Task(
-        inflect, _inflector, "accuracy", _all("unimorph:read_unimorph", "dev", "transfer", "lemmas")
+        inflect,
+        _inflector,
+        "accuracy",
+        _all("inflection.unimorph:read_unimorph", "dev", "transfer", "lemmas"),
     ),
-    "proto": Task(proto, _reconstructor, "accuracy", _all("cognate_files:read_cognates", "dev")),
-    "gapping": Task(gapping, _resolver, "full_f1", _all("gapping:read_gapping", "dev", "classes")),
-    "analogy": Task(analogy, _solver, "generation", _all("unimorph:read_unimorph"), ("train",)),
+    "proto": Task(proto, _reconstructor, "accuracy", _all("cognates.files:read_cognates", "dev")),
+    "gapping": Task(
+        gapping, _resolver, "full_f1", _all("gapping.files:read_gapping", "dev", "classes")
+    ),
+    "analogy": Task(
+        analogy, _solver, "generation", _all("inflection.unimorph:read_unimorph"), ("train",)
+    ),
     "korean": Task(
         korean,
         _korean,
         "nll_marginal",
-        _all("korean:read_responses")
-        | {"dictionary": "korean:read_dictionary", "backgrounds": "korean:read_backgrounds"},
+        _all("korean.files:read_responses")
+        | {
+            "dictionary": "korean.files:read_dictionary",
+            "backgrounds": "korean.files:read_backgrounds",
+        },
     ),
     "child": Task(
         child,
         _child,
         "pearson_r",
-        {"train": "children:read_lexicon", "test": "children:read_rates"},
+        {"train": "children.files:read_lexicon", "test": "children.files:read_rates"},
     ),
     "grammar": Task(
         grammar,
         _architecture,
         "log_likelihood",
-        {"train": "tableaux:read_tableaux", "targets": "tableaux:read_targets"},
+        {"train": "grammar.tableaux:read_tableaux", "targets": "grammar.tableaux:read_targets"},
         ("train",),
     ),
 }
