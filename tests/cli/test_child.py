@@ -72,6 +72,6 @@ def test_bad_input_exits_with_its_line_and_writes_nothing(run, write, tmp_path):
     lexicon = write("ka\tGEN\tkan\t3\nmo\tGEN\tmon\t-3\n")
     finished = run("child", "fit", lexicon, "-o", tmp_path / "child.wug")
     assert finished.status == 2
-    assert "file.tsv, line 2: a frequency must be" in finished.err
+    assert "file.tsv, line 2: a frequency cannot be" in finished.err
     assert not (tmp_path / "child.wug").exists()
     assert "overwritten" in run("child", "fit", lexicon, "-o", lexicon).err

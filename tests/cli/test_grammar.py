@@ -42,7 +42,7 @@ def test_mistakes(run, write):
         (["--priors", priors, "--sigma", 1], "either"),
         (["--mu", 1], "needs --sigma"),
         (["--serial", targets], "cannot produce 'at' from 'tat'"),
-        (["-o", path], "also an input"),
+        (["-o", path], "not a model"),
     ]:
         finished = run("grammar", "fit", path, *options)
         assert finished.status == 2 and cause in finished.err

@@ -1,6 +1,7 @@
 import pickle
 import random
 from itertools import combinations, combinations_with_replacement, product
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -120,3 +121,11 @@ def test_sets_by_name(real_data):
     assert train.rows.merge(test.rows, on=["lemma", "form"]).empty
     assert len(load("sigmorphon2019", "votic", "train-low").rows) == 100
     assert len(load("sigmorphon2019", "estonian", "train-high", other="finnish")) > 0
+
+
+def test_analogies_between_spaces_and_in_sections(run):
+    finished = run("analogy", "check", Path(__file__).parent / "files" / "analogies_spaces.txt")
+    assert [row[:4] for row in finished.rows[1:]] == [
+        ["wug", "wugs", "tor", "tors"],
+        ["gutch", "gutches", "niz", "nizzes"],
+    ]

@@ -35,7 +35,7 @@ def test_four_columns_are_in_ipa_already(write):
 @pytest.mark.parametrize(
     ("read", "text", "message"),
     [
-        (read_lexicon, ROWS.replace("2.5", "-1"), "line 2: a frequency must be from 0"),
+        (read_lexicon, ROWS.replace("2.5", "-1"), "line 2: a frequency cannot be negative"),
         (read_lexicon, ROWS.replace("2.5", "often"), "line 2: expected a number"),
         (read_lexicon, ROWS.replace("kot;i", ""), "line 2: the form_ipa is empty"),
         (read_lexicon, "kott\tGEN\tkoti\n", "no column for the frequency"),
@@ -45,12 +45,29 @@ def test_four_columns_are_in_ipa_already(write):
         (read_lexicon, ROWS.replace("2.5", "1.200"), "line 2: 1.200 is ambiguous"),
         (read_lexicon, HEADER.replace("Form IPA", "Gloss") + ROWS, "add form_ipa too"),
         (read_rates, ROWS, "no column for the rate"),
-        (read_error_counts, "slip\t3\nstem_error\t-2\n", "line 2: a count must be"),
+        (read_error_counts, "slip\t3\nstem_error\t-2\n", "line 2: a count cannot be"),
     ],
 )
 def test_bad_input_is_named_by_line(write, read, text, message):
     with pytest.raises(InputError, match=message):
         read(write(text))
+
+
+def test_columns_in_another_order_or_under_other_headings(write):
+    with pytest.raises(InputError, match="name the columns"):
+        read_items(write("kott\tkoti\tGEN\nmaja\tmaja\tGEN\n"))
+    path = write("Nomen,Fall,Wort,Zahl\nkott,GEN,koti,4\n")
+    with pytest.raises(InputError, match="line 1"):
+        read_lexicon(path)
+    columns = {"lemma": "Nomen", "case": "Fall", "form": "Wort", "frequency": "Zahl"}
+    assert read_lexicon(path, columns=columns).iloc[0].tolist() == [
+        "kott",
+        "GEN",
+        "koti",
+        "kott",
+        "koti",
+        4,
+    ]
 
 
 def test_items_are_read_without_their_rates(write):

@@ -71,9 +71,9 @@ def test_answers_are_not_read_for_prediction(write):
         (CLEAN.replace("\t0\t", "\tno\t"), "line 3: the class must be 0 or 1"),
         (HEADER + "a" * 3001 + "\t0\n", "line 2: the sentence has 3,001 characters"),
         ("class\tmark_up\n1\tAnn cV[likes tea\n", r"line 2: the bracket cV\[ has no partner"),
-        (CLEAN.replace("cR1", "cR_1"), "line 1: the header lacks cR1"),
-        ("class,text\n0,Tea, too\n0,Yes\n0,No\n", "line 2: there are 3 cells"),
-        ("Only a sentence.\n", "line 1: expected a header"),
+        (CLEAN.replace("cR1", "cRl"), "line 1: the header lacks cR1"),
+        ("class,text\n0,Tea, too\n0,Yes\n0,No\n", "line 2: expected 2 columns"),
+        ("Only a sentence.\n", "line 1: .* needs columns for text and class"),
     ],
 )
 def test_errors_name_the_line(write, content, message):

@@ -51,6 +51,18 @@ def test_layouts(write, content):
     pd.testing.assert_frame_equal(read(content), read(CLEAN))
 
 
+def test_an_experiment_is_never_taken_for_a_corpus(write):
+    rows = "".join(f"{n},{word},1,0,1\n" for n in (7, 8) for word in ("tolp,ko", "nvlp,ta"))
+    path = write(HEADER.replace("Exp_Subject_Id", "Participant") + rows)
+    assert read_responses(path).speaker.tolist() == ["7", "7", "8", "8"]
+    path = write(HEADER.replace("Exp_Subject_Id", "참가자") + rows)
+    with pytest.raises(ws.InputError, match="'참가자' may hold the speaker"):
+        read_responses(path)
+    assert read_responses(path, columns={"speaker": "참가자"}).speaker.nunique() == 2
+    with pytest.warns(UserWarning, match="not using the column '참가자'"):
+        assert read_responses(path, columns={"speaker": ""}).speaker.tolist() == [""] * 4
+
+
 def test_a_response_with_no_features_is_set_aside(write):
     responses = read_responses(write(CLEAN + "7,tolp,ta,NA,NA,NA\n"))
     assert (len(responses), responses.attrs["set_aside"]) == (2, 1)
@@ -70,7 +82,7 @@ def test_homophones_share_a_frequency(write):
 @pytest.mark.parametrize(
     ("read", "content", "cause"),
     [
-        (read_items, "a,b\n1,2\n", "line 1: expected a header"),
+        (read_items, "a,b\n1,2\n", "line 1: .* needs columns for stem and suffix"),
         (read_items, "word\ntolpko\n", "line 2: expected a stem and a suffix"),
         (read_items, "stem,suffix\nnʌlp,ta\n", "line 2: .* --notation ipa"),
         (read_items, "stem,suffix\nalpk,ta\n", "line 2: .* at most two consonants"),

@@ -40,11 +40,11 @@ def test_one_column_may_hold_commas(write):
     assert read_table(write("a\nb, c\nd\n")).rows == [["a"], ["b, c"], ["d"]]
 
 
-def test_header_under_a_title_in_any_case(write):
-    table = read_table(write("My counts\n\nWORD;Count\nba;0,5\nda;2\n"))
-    records = table.records({"word": "word", "count": "n"}, ["word", "n"])
-    assert [table.number(cell, line) for line, cell in records.n.items()] == [0.5, 2]
-    assert list(records.index) == [4, 5]
+def test_header_under_a_title(write):
+    rows = read_table(write("My counts\n\nWORD;Count\nba;0,5\nda;2\n"))
+    counts = rows.frame()["Count"]
+    assert rows.counts(counts) == [0.5, 2]
+    assert list(counts.index) == [4, 5]
 
 
 @pytest.mark.parametrize(

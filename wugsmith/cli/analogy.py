@@ -5,12 +5,22 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from wugsmith.cli.common import Encoding, Json, Seed, group, note, print_record, print_table
+from wugsmith.cli.common import (
+    Column,
+    Encoding,
+    Json,
+    Seed,
+    group,
+    named_columns,
+    note,
+    print_record,
+    print_table,
+)
 
 app = group("Build, solve and check analogies such as cat:cats::dog:dogs.")
 
 Model = Annotated[Path | None, typer.Option(help="From `inflect fit`. By default there is none.")]
-Quadruples = Annotated[Path, typer.Argument(help="Four words a line, between tabs.")]
+Quadruples = Annotated[Path, typer.Argument(help="Four words a line.")]
 Vocabulary = Annotated[
     list[Path] | None, typer.Option(help="Answer only with the words of this list or table.")
 ]
@@ -21,18 +31,19 @@ Central = Annotated[
 
 @app.command()
 def solve(
-    questions: Annotated[Path, typer.Argument(help="Three words a line, between tabs.")],
+    questions: Annotated[Path, typer.Argument(help="Three words a line.")],
     model: Model = None,
     k: Annotated[int, typer.Option("-k", help="List the k likeliest solutions.")] = 1,
     vocabulary: Vocabulary = None,
     rescale: Annotated[bool, typer.Option("--rescale", help="Make each list sum to 1.")] = False,
     as_json: Json = False,
+    column: Column = None,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Solve each A:B::C:?"""
     from wugsmith.data.analogies.files import read_analogies
 
-    asked = read_analogies(questions, 3, encoding)
+    asked = read_analogies(questions, 3, encoding, columns=named_columns(column))
     found = _solver(model, vocabulary, encoding).predict(asked, k, rescale)
     if len(unsolved := asked.index.difference(found.index)):
         note(f"note: {len(unsolved):,} questions have no solution, first on line {unsolved[0]}")
@@ -41,12 +52,16 @@ def solve(
 
 @app.command()
 def check(
-    quadruples: Quadruples, model: Model = None, as_json: Json = False, encoding: Encoding = "utf-8"
+    quadruples: Quadruples,
+    model: Model = None,
+    as_json: Json = False,
+    column: Column = None,
+    encoding: Encoding = "utf-8",
 ) -> None:
     """The probability that each A:B::C:D is an analogy."""
     from wugsmith.data.analogies.files import read_analogies
 
-    asked = read_analogies(quadruples, 4, encoding)
+    asked = read_analogies(quadruples, 4, encoding, columns=named_columns(column))
     print_table(_solver(model, None, encoding).check(asked), as_json)
 
 
@@ -58,13 +73,14 @@ def score(
     detect: Annotated[bool, typer.Option("--detect", help="Score checking, not solving.")] = False,
     central: Central = "holds",
     as_json: Json = False,
+    column: Column = None,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Score the solver on every form of some true analogies."""
     from wugsmith.data.analogies.files import read_analogies
     from wugsmith.eval.analogy import detection, solving
 
-    gold = read_analogies(analogies, 4, encoding)
+    gold = read_analogies(analogies, 4, encoding, columns=named_columns(column))
     scores = (detection if detect else solving)(_solver(model, vocabulary, encoding), gold, central)
     print_record(scores.summary(), as_json)
 

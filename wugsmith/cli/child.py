@@ -7,16 +7,19 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from wugsmith.cli.common import (
+    Column,
     Encoding,
     Json,
     Output,
     Seed,
     check_output,
     group,
+    named_columns,
     note,
     print_json,
     print_record,
     print_table,
+    read_together,
 )
 from wugsmith.errors import InputError, quote
 
@@ -47,6 +50,7 @@ def fit(
     children: Children = 20,
     inflector: Inflector = "edit",
     settings: Settings = None,
+    column: Column = None,
     encoding: Encoding = "utf-8",
     as_json: Json = False,
 ) -> None:
@@ -54,9 +58,10 @@ def fit(
     from wugsmith.data.children.files import read_lexicon, read_rates
 
     check_output(output, [lexicon, rates])
-    model = _new(inflector, settings).fit(read_lexicon(lexicon, encoding))
-    if rates:
-        model = model.tuned(read_rates(rates, encoding, model.lexicon.cases), children)
+    (nouns, columns), *rated = read_together([lexicon, *filter(None, [rates])], column, encoding)
+    model = _new(inflector, settings).fit(read_lexicon(nouns, columns=columns))
+    for table, columns in rated:
+        model = model.tuned(read_rates(table, cases=model.lexicon.cases, columns=columns), children)
     model.save(output)
     print_table(model.summary().dropna(axis="columns", how="all"), as_json)
     note(f"overdispersion {model.dispersion:.2f}" if rates else "no rates: the shipped defaults")
@@ -68,11 +73,12 @@ def predict(
     items: Path,
     k: Annotated[int, typer.Option("-k", help="How many forms for each item.")] = 10,
     route: Annotated[bool, typer.Option("--route", help="Add each form's main route.")] = False,
+    column: Column = None,
     encoding: Encoding = "utf-8",
     as_json: Json = False,
 ) -> None:
     """List the likeliest forms of each item, in IPA. Rates in ITEMS are not read."""
-    fitted, cells = _open(model, items, encoding)
+    fitted, cells = _open(model, items, column, encoding)
     table = fitted.predict(cells, k)
     print_table(table if route or as_json else table.drop(columns="route"), as_json)
 
@@ -92,6 +98,7 @@ def crossval(
     inflector: Inflector = "edit",
     settings: Settings = None,
     seed: Seed = 0,
+    column: Column = None,
     encoding: Encoding = "utf-8",
     as_json: Json = False,
 ) -> None:
@@ -102,8 +109,9 @@ def crossval(
     if by_item and regression:
         raise InputError("choose one of --by-item and --regression")
     _check_plot(plot, [lexicon, items])
-    model = _new(inflector, settings).fit(nouns := read_lexicon(lexicon, encoding))
-    rates = read_rates(items, encoding, model.lexicon.cases)
+    (heard, of_heard), (rated, of_rated) = read_together([lexicon, items], column, encoding)
+    model = _new(inflector, settings).fit(nouns := read_lexicon(heard, columns=of_heard))
+    rates = read_rates(rated, cases=model.lexicon.cases, columns=of_rated)
     scored = analysis.cross_validate(model, rates, folds, children, seed)
     if by_item:
         print_table(analysis.predictors(nouns, scored), as_json)
@@ -121,6 +129,7 @@ def score(
     items: Path,
     plot: Plot = None,
     seed: Seed = 0,
+    column: Column = None,
     encoding: Encoding = "utf-8",
     as_json: Json = False,
 ) -> None:
@@ -131,7 +140,8 @@ def score(
 
     _check_plot(plot, [model, items])
     fitted = load(model, "child")
-    scored = analysis.evaluate(fitted, read_rates(items, encoding, fitted.lexicon.cases))
+    rates = read_rates(items, encoding, fitted.lexicon.cases, columns=named_columns(column))
+    scored = analysis.evaluate(fitted, rates)
     print_record(analysis.agreement(scored, seed), as_json)
     if plot:
         analysis.plot_rates(scored, plot)
@@ -143,6 +153,7 @@ def errors(
     items: Path,
     counts: Annotated[Path | None, typer.Option(help="Children's errors: type, count.")] = None,
     plot: Plot = None,
+    column: Column = None,
     encoding: Encoding = "utf-8",
     as_json: Json = False,
 ) -> None:
@@ -151,7 +162,9 @@ def errors(
     from wugsmith.eval import children as analysis
 
     _check_plot(plot, [model, items, counts])
-    shares = analysis.error_profile(analysis.expected_errors(*_open(model, items, encoding)))
+    shares = analysis.error_profile(
+        analysis.expected_errors(*_open(model, items, column, encoding))
+    )
     if counts:
         shares = analysis.compare_error_types(shares, read_error_counts(counts, encoding))
         if as_json:
@@ -172,13 +185,16 @@ def simulate(
     children: Annotated[int, typer.Option(min=1, help="How many to simulate.")] = 20,
     spread: Annotated[float, typer.Option(help="How much they differ in using analogy.")] = 0.5,
     seed: Seed = 0,
+    column: Column = None,
     encoding: Encoding = "utf-8",
     as_json: Json = False,
 ) -> None:
     """Put every item to a cohort of simulated children."""
     from wugsmith.eval.children import simulate_cohort
 
-    print_table(simulate_cohort(*_open(model, items, encoding), children, spread, seed), as_json)
+    print_table(
+        simulate_cohort(*_open(model, items, column, encoding), children, spread, seed), as_json
+    )
 
 
 @app.command()
@@ -190,6 +206,7 @@ def curve(
     ] = None,
     plot: Plot = None,
     seed: Seed = 0,
+    column: Column = None,
     encoding: Encoding = "utf-8",
     as_json: Json = False,
 ) -> None:
@@ -198,7 +215,7 @@ def curve(
     from wugsmith.eval.children.simulation import SHARES
 
     _check_plot(plot, [model, items])
-    table = analysis.learning_curve(*_open(model, items, encoding), share or SHARES, seed)
+    table = analysis.learning_curve(*_open(model, items, column, encoding), share or SHARES, seed)
     print_table(table, as_json)
     if plot:
         analysis.plot_learning_curve(table, plot)
@@ -218,12 +235,14 @@ def _new(inflector: str, settings: list[str] | None) -> "NoisyRetrieval":
     return NoisyRetrieval(inflector, **valid(fixed))
 
 
-def _open(model: Path, items: Path, encoding: str) -> tuple["NoisyRetrieval", "pd.DataFrame"]:
+def _open(
+    model: Path, items: Path, column: list[str] | None, encoding: str
+) -> tuple["NoisyRetrieval", "pd.DataFrame"]:
     from wugsmith.data.children.files import read_items
     from wugsmith.experiments.registry import load
 
     fitted = load(model, "child")
-    return fitted, read_items(items, encoding, fitted.lexicon.cases)
+    return fitted, read_items(items, encoding, fitted.lexicon.cases, columns=named_columns(column))
 
 
 def _check_plot(plot: Path | None, inputs: Iterable[Path | None]) -> None:

@@ -4,7 +4,7 @@ import json
 import math
 import os
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -14,6 +14,8 @@ from wugsmith.errors import InputError, quote
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from wugsmith.data.files.table import Table
 
 
 def check_model_output(output: Path | None) -> Path | None:
@@ -63,6 +65,17 @@ def named_columns(options: Iterable[str] | None) -> dict[str, str | list[str]]:
     return {
         role: own[0] if len(own) == 1 and role != "ignore" else own for role, own in given.items()
     }
+
+
+def read_together(
+    paths: Sequence[Path], options: Iterable[str] | None, encoding: str
+) -> list[tuple["Table", dict[str, Any]]]:
+    """Each file's table, with the part of `--column` whose headings it has."""
+    from wugsmith.data.files.roles import share_columns
+    from wugsmith.data.files.table import read_table
+
+    tables = [read_table(path, encoding) for path in paths]
+    return list(zip(tables, share_columns(named_columns(options), tables), strict=True))
 
 
 def note(message: str) -> None:

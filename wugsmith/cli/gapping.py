@@ -6,12 +6,14 @@ from typing import Annotated, Any, Literal
 import typer
 
 from wugsmith.cli.common import (
+    Column,
     Encoding,
     Json,
     Output,
     Seed,
     check_output,
     group,
+    named_columns,
     note,
     print_record,
     print_table,
@@ -39,6 +41,7 @@ def fit(
     epochs: Epochs = None,
     width: Width = None,
     seed: Seed = 0,
+    column: Column = None,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Fit a model and save it. By default it fine-tunes XLM-RoBERTa, a download of 1.1 GB."""
@@ -47,8 +50,9 @@ def fit(
 
     from wugsmith.data.gapping.files import read_gapping
 
-    sentences = pd.concat([read_gapping(path, encoding) for path in train])
-    held_out = dev and read_gapping(dev, encoding)
+    columns = named_columns(column)
+    sentences = pd.concat([read_gapping(path, encoding, columns=columns) for path in train])
+    held_out = dev and read_gapping(dev, encoding, columns=columns)
     from wugsmith.neural import GappingResolver
 
     options: dict[str, Any] = {"encoder": encoder, "epochs": epochs, "width": width}
@@ -66,13 +70,14 @@ def predict(
         bool, typer.Option("--probability", help="Add the probability of gapping.")
     ] = False,
     as_json: Json = False,
+    column: Column = None,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Mark the gaps, their antecedents and the remnants."""
     from wugsmith.data.gapping.files import read_gapping
     from wugsmith.experiments.registry import load
 
-    table = read_gapping(sentences, encoding, labelled=False)
+    table = read_gapping(sentences, encoding, labelled=False, columns=named_columns(column))
     found = load(model, "gapping").predict(table)
     shown = _in_layout(found.drop(columns="probability"), layout)
     if probability or as_json:
@@ -81,12 +86,19 @@ def predict(
 
 
 @app.command()
-def score(gold: Path, predicted: Path, as_json: Json = False, encoding: Encoding = "utf-8") -> None:
+def score(
+    gold: Path,
+    predicted: Path,
+    as_json: Json = False,
+    column: Column = None,
+    encoding: Encoding = "utf-8",
+) -> None:
     """The binary, resolution and full scores of AGRR-2019."""
     from wugsmith.data.gapping.files import read_gapping
     from wugsmith.eval import gapping
 
-    scores = gapping.score(read_gapping(gold, encoding), read_gapping(predicted, encoding))
+    right = read_gapping(gold, encoding, columns=named_columns(column))
+    scores = gapping.score(right, read_gapping(predicted, encoding))
     print_record(scores.summary(), as_json)
 
 
@@ -95,12 +107,14 @@ def convert(
     sentences: Annotated[Path, typer.Argument(metavar="INPUT", help="With offsets or brackets.")],
     layout: Layout = "offsets",
     as_json: Json = False,
+    column: Column = None,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Write marked sentences in another layout."""
     from wugsmith.data.gapping.files import read_gapping
 
-    print_table(_in_layout(read_gapping(sentences, encoding), layout), as_json)
+    table = read_gapping(sentences, encoding, columns=named_columns(column))
+    print_table(_in_layout(table, layout), as_json)
 
 
 def _in_layout(table: Any, layout: str) -> Any:

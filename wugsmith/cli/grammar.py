@@ -2,26 +2,36 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from wugsmith.cli.common import (
+    Column,
     Encoding,
     Json,
     Seed,
+    check_model_output,
     check_output,
     group,
+    named_columns,
     note,
     print_json,
     print_table,
 )
-from wugsmith.errors import InputError, quote
+from wugsmith.errors import InputError
+
+if TYPE_CHECKING:
+    from wugsmith.data.grammar import tableaux
 
 app = group("Fit MaxEnt grammars to tableaux.")
 
 Tableaux = Annotated[
-    Path, typer.Argument(help="In the layout of OTSoft, the MaxEnt Grammar Tool or maxent.ot.")
+    Path,
+    typer.Argument(help="As for OTSoft, OT-Help, the MaxEnt Grammar Tool, maxent.ot or Praat."),
+]
+Frequencies = Annotated[
+    Path | None, typer.Option(help="Rows of input, output, frequency, or a PairDistribution.")
 ]
 
 
@@ -47,9 +57,12 @@ def fit(
         int | None, typer.Option(min=0, max=1000, help="By default 3, where optima may be local.")
     ] = None,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="Save the fit here.")
+        Path | None,
+        typer.Option("--output", "-o", help="Save the fit here.", callback=check_model_output),
     ] = None,
     seed: Seed = 0,
+    frequencies: Frequencies = None,
+    column: Column = None,
     encoding: Encoding = "utf-8",
     as_json: Json = False,
 ) -> None:
@@ -63,13 +76,15 @@ def fit(
     if mu is not None and sigma is None:
         raise InputError("--mu needs --sigma")
     if output:
-        check_output(output, [tableaux, serial, priors])
-    listed = grammar.read_tableaux(tableaux, encoding)
+        check_output(output, [tableaux, serial, priors, frequencies])
+    listed = read(tableaux, frequencies, column, encoding)
+    if not serial and not any(listed.counts):
+        advice = "name their file with --frequencies"
+        advice += "" if listed.ranking_values else ", or their column with --column count=HEADING"
+        raise InputError(f"{tableaux}: there is nothing to fit: no frequency is above 0; {advice}")
     prior = {"mu": mu or 0.0, "sigma": sigma}
     if priors:
-        prior = dict(grammar.read_priors(priors, variances, encoding).items())
-        for name in sorted(set(prior["mu"].index) - set(listed.constraints)):  # type: ignore[union-attr]
-            raise InputError(f"{priors}: {quote(name)} is not a constraint of {tableaux}")
+        prior = dict(grammar.read_priors(priors, variances, encoding, tableaux=listed).items())
     targets = grammar.read_targets(serial, encoding) if serial else None
     result = grammar.fit_tableaux(
         listed, targets, **prior, negative=negative, restarts=restarts, seed=seed
@@ -103,20 +118,37 @@ def predict(
     model: Path,
     tableaux: Tableaux,
     temperature: Annotated[float, typer.Option(help="Above 1 flattens the predictions.")] = 1.0,
+    frequencies: Frequencies = None,
+    column: Column = None,
     encoding: Encoding = "utf-8",
     as_json: Json = False,
 ) -> None:
     """Give each form of new tableaux its probability."""
     from wugsmith.experiments.registry import load
-    from wugsmith.stochastic.grammar import predict_tableaux, read_tableaux
+    from wugsmith.stochastic.grammar import predict_tableaux
 
     result = load(model, "grammar")
-    print_table(predict_tableaux(result, read_tableaux(tableaux, encoding), temperature), as_json)
+    listed = read(tableaux, frequencies, column, encoding)
+    print_table(predict_tableaux(result, listed, temperature), as_json)
 
 
 @app.command()
-def export(tableaux: Tableaux, encoding: Encoding = "utf-8") -> None:
+def export(
+    tableaux: Tableaux,
+    frequencies: Frequencies = None,
+    column: Column = None,
+    encoding: Encoding = "utf-8",
+) -> None:
     """Print tableaux in OTSoft's layout."""
+    listed = read(tableaux, frequencies, column, encoding)
+    sys.stdout.write(listed.to_otsoft())
+    if not any(listed.counts):
+        note(f"note: {tableaux}: every frequency is 0; see --frequencies and --column")
+
+
+def read(
+    path: Path, frequencies: Path | None, column: list[str] | None, encoding: str
+) -> "tableaux.Tableaux":
     from wugsmith.data.grammar.tableaux import read_tableaux
 
-    sys.stdout.write(read_tableaux(tableaux, encoding).to_otsoft())
+    return read_tableaux(path, encoding, columns=named_columns(column), frequencies=frequencies)

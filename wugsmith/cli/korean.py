@@ -1,25 +1,30 @@
 """`wugsmith korean`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from wugsmith.cli.common import (
+    Column,
     Encoding,
     Json,
     Output,
     Seed,
     check_output,
     group,
+    named_columns,
     note,
     print_record,
     print_table,
+    read_together,
 )
 from wugsmith.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from wugsmith.data.files.table import Table
 
 app = group("Fit and compare grammars of Korean.")
 
@@ -46,25 +51,30 @@ def fit(
     speaker_effects: SpeakerEffects = True,
     stem_effects: StemEffects = True,
     notation: Notation = "romanisation",
+    column: Column = None,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Fit a grammar, and print its weights."""
     import pandas as pd
 
-    from wugsmith.data.korean.files import kind_of
+    from wugsmith.data.korean.files import BACKGROUNDS, DICTIONARY, kind_of
     from wugsmith.stochastic import korean
 
     check_output(output, responses)
     readers = {
-        "responses": lambda path: _responses(path, notation, encoding),
-        "dictionary": lambda path: korean.read_dictionary(path, notation, encoding),
-        "backgrounds": lambda path: korean.read_backgrounds(path, encoding),
+        "responses": lambda table, columns: _responses(table, notation, columns),
+        "dictionary": lambda table, columns: korean.read_dictionary(
+            table, notation, columns=DICTIONARY.own(columns)
+        ),
+        "backgrounds": lambda table, columns: korean.read_backgrounds(
+            table, columns=BACKGROUNDS.own(columns)
+        ),
     }
     tables: dict[str, pd.DataFrame] = {}
-    for path in responses:
-        if (kind := kind_of(path, encoding)) != "responses" and kind in tables:
-            raise InputError(f"{path}: give only one file of this kind ({kind})")
-        tables[kind] = pd.concat([tables.get(kind), readers[kind](path)])
+    for table, columns in read_together(responses, column, encoding):
+        if (kind := kind_of(table, columns=columns)) != "responses" and kind in tables:
+            raise InputError(f"{table.name}: give only one file of this kind ({kind})")
+        tables[kind] = pd.concat([tables.get(kind), readers[kind](table, columns)])
     if "responses" not in tables:
         raise InputError(f"{responses[0]}: there are no responses; add an experiment or a corpus")
     model = korean.KoreanModel(grammar, speaker_effects, stem_effects).fit(**tables)
@@ -78,6 +88,7 @@ def predict(
     model: Path,
     items: Path,
     notation: Notation = "romanisation",
+    column: Column = None,
     encoding: Encoding = "utf-8",
     as_json: Json = False,
 ) -> None:
@@ -85,7 +96,9 @@ def predict(
     from wugsmith.data.korean.files import read_items
     from wugsmith.experiments.registry import load
 
-    table = load(model, "korean").predict(read_items(items, notation, encoding), notation)
+    fitted = load(model, "korean")
+    words = read_items(items, notation, encoding, columns=named_columns(column))
+    table = fitted.predict(words, notation)
     print_table(table.astype(object).where(table.notna(), None if as_json else "NA"), as_json)
 
 
@@ -98,6 +111,7 @@ def score(
         typer.Option(help="Losses by stem frequency, or accuracy by feature beside baselines."),
     ] = None,
     notation: Notation = "romanisation",
+    column: Column = None,
     encoding: Encoding = "utf-8",
     as_json: Json = False,
 ) -> None:
@@ -105,7 +119,9 @@ def score(
     from wugsmith.experiments.registry import load
     from wugsmith.stochastic import korean
 
-    fitted, rows = load(model, "korean"), _responses(responses, notation, encoding)
+    fitted = load(model, "korean")
+    [(table, columns)] = read_together([responses], column, encoding)
+    rows = _responses(table, notation, columns)
     if by == "frequency":
         print_table(korean.score_by_frequency(fitted, rows), as_json)
     elif by == "feature":
@@ -126,6 +142,7 @@ def compare(
     stem_effects: StemEffects = True,
     seed: Seed = 0,
     notation: Notation = "romanisation",
+    column: Column = None,
     encoding: Encoding = "utf-8",
     as_json: Json = False,
 ) -> None:
@@ -137,7 +154,8 @@ def compare(
 
         plot_format(plot)
         check_output(plot, [train, test])
-    seen, held_out = (_responses(path, notation, encoding) for path in (train, test))
+    files = read_together([train, test], column, encoding)
+    seen, held_out = (_responses(file, notation, columns) for file, columns in files)
     names = grammar or korean.GRAMMARS
     table = korean.compare(seen, held_out, names, speaker_effects, stem_effects, seed)
     print_table(table, as_json)
@@ -145,11 +163,11 @@ def compare(
         plot_comparison(table, plot)
 
 
-def _responses(path: Path, notation: Notation, encoding: str) -> "pd.DataFrame":
+def _responses(table: "Table", notation: Notation, columns: dict[str, Any]) -> "pd.DataFrame":
     from wugsmith.data.korean.files import read_responses
     from wugsmith.stochastic.korean.coding import uncoded
 
-    rows = read_responses(path, notation, encoding)
+    rows, path = read_responses(table, notation, columns=columns), table.name
     if set_aside := rows.attrs["set_aside"]:
         note(f"note: {path}: responses with no features, set aside: {set_aside}")
     if lines := uncoded(rows):

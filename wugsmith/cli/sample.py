@@ -6,10 +6,12 @@ from typing import Annotated, Any
 import typer
 
 from wugsmith.cli.common import (
+    Column,
     Encoding,
     Json,
     Seed,
     group,
+    named_columns,
     note,
     print_json,
     print_record,
@@ -41,6 +43,7 @@ def select(
     bins: Annotated[int, typer.Option(help="Of a text measure.")] = 5,
     seed: Seed = 0,
     as_json: Json = False,
+    column: Column = None,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Choose k languages, among some or beside those that you have."""
@@ -52,7 +55,7 @@ def select(
     table = sampling.select(
         k,
         method or ("stratified" if by or measures else "maxsum"),
-        source and load_typology(source, encoding),
+        source and load_typology(source, encoding, columns=named_columns(column)),
         among and _names(among, encoding),
         _names(have or [], encoding),
         _measure(measures, by or "word_length", encoding) if measures else by or "family",
@@ -77,6 +80,7 @@ def diversity(
     source: Annotated[str, typer.Option(help=_SOURCES)] = "grambank",
     reference: Languages = None,
     as_json: Json = False,
+    column: Column = None,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Measure a set of languages, and say which families and areas it lacks."""
@@ -84,7 +88,8 @@ def diversity(
     from wugsmith.eval import sampling
 
     others = reference and _names(reference, encoding)
-    found = sampling.diversity(_names(languages, encoding), load_typology(source, encoding), others)
+    typology = load_typology(source, encoding, columns=named_columns(column))
+    found = sampling.diversity(_names(languages, encoding), typology, others)
     if not as_json:
         more = ", …" * (len(found["missing_families"]) > 8)
         found["missing_families"] = ", ".join(found["missing_families"][:8]) + more
@@ -101,6 +106,7 @@ def describe(
     size: Annotated[int | None, typer.Option(help="Words in each sample.")] = None,
     seed: Seed = 0,
     as_json: Json = False,
+    column: Column = None,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Measure word length, type-token ratio and entropy, on samples of one size."""
@@ -109,12 +115,13 @@ def describe(
     from wugsmith.data.typology.files import read_texts
     from wugsmith.eval import sampling
 
-    columns = [column.casefold() for column in by or []]
-    table = pd.concat([read_texts(path, columns, encoding) for path in texts], ignore_index=True)
+    groups, columns = [heading.casefold() for heading in by or []], named_columns(column)
+    tables = [read_texts(path, groups, encoding, columns=columns) for path in texts]
+    table = pd.concat(tables, ignore_index=True)
     if "path" in table:  # Files of one name in several folders are different texts.
         alike = table.language.duplicated(keep=False) & table.path.notna()
         table["language"] = table.language.where(~alike, table.path)
-    print_table(sampling.describe(table, columns, size, seed), as_json)
+    print_table(sampling.describe(table, groups, size, seed), as_json)
 
 
 @app.command()

@@ -9,12 +9,20 @@ import pandas as pd
 from wugsmith.data import catalogue
 from wugsmith.data.analogies.dataset import Analogies, Encoder
 from wugsmith.data.analogies.encoding import CharacterEncoder
-from wugsmith.data.files.table import StrPath, read_table
+from wugsmith.data.files.roles import Columns, Kind, Layout, Role
+from wugsmith.data.files.table import Source, Table, as_table
 from wugsmith.data.inflection.forms import check_cells
 from wugsmith.data.inflection.split import split_by_pair
-from wugsmith.errors import choose
+from wugsmith.errors import InputError, choose
 
 SHARES = 0.1, 0.2  # For development and test, of a language that comes as one file.
+_SECTION = re.compile(r": ?\w|# ")
+ANALOGIES = Kind(
+    "a list of analogies",
+    roles=[Role(name, [f"word {name}", f"word {n}"]) for n, name in enumerate("abcd", 1)],
+    needs=[["a", "b", "c"]],
+    layouts=[Layout(["a", "b", "c"]), Layout(["a", "b", "c", "d"])],
+)
 
 
 def load_analogies(
@@ -25,9 +33,21 @@ def load_analogies(
     encoder: Encoder = None,
     trivial: bool = True,
 ) -> Analogies:
-    """As in `load_analogies("sigmorphon2016", "german", "test")`. `other` is a second language.
+    """As in `load_analogies("sigmorphon2016", "german", "test")`.
 
-    With `encoder="characters"`, the ids are those of the training split.
+    Args:
+        name: A data set of the catalogue.
+        language: One of its languages.
+        split: Such as `train`, `dev` or `test`.
+        other: A second language, which gives C and D.
+        encoder: Turns a word into ids. With `"characters"`, they are those of the training split.
+        trivial: Whether a row is paired with itself too.
+
+    Returns:
+        The analogies between rows with the same tags.
+
+    Raises:
+        InputError: If the data set, language or split is unknown, or cannot be downloaded.
     """
     languages = [language, *filter(None, [other])]
     if encoder == "characters":
@@ -57,27 +77,47 @@ def analogy_rows(name: str, language: str, split: str) -> pd.DataFrame:
     return catalogue.load(name, *choose(found, split, f"split of {name} {language}"))
 
 
-def read_analogies(path: StrPath, words: int = 4, encoding: str = "utf-8") -> pd.DataFrame:
-    """The columns `a b c d`, or with `words=3` the questions `a b c`, indexed by line."""
-    table, names = read_table(path, encoding), list("abcd"[:words])
-    if all(len(row) == 1 and "::" in row[0] for row in table.rows):
-        cut = [[word.strip() for word in re.split("::?", row[0])] for row in table.rows]
-        table = replace(table, rows=cut)
-    headings = {
-        heading: name
-        for number, name in enumerate("abcd", 1)
-        for heading in (name, f"word {name}", f"word_{name}", f"word{number}", f"word {number}")
-    }
-    header = table.find_header(headings, "abc")
-    if header is not None and table.is_title(header) and len(table.rows) > header + 1:
-        rows = table.records(headings, names)[names]
-    else:
+def read_analogies(
+    path: Source, words: int = 4, encoding: str = "utf-8", *, columns: Columns = None
+) -> pd.DataFrame:
+    """Read analogies, or questions: a table, or lines such as `a:b::c:d` or `a b c d`.
+
+    Args:
+        path: A file or a DataFrame. A line such as `: plurals` heads a section, as in word2vec.
+        words: 4 for analogies, or 3 for questions, whose answers are then not read.
+        encoding: Of a text file without a byte-order mark.
+        columns: Headings for the roles `a`, `b`, `c` and `d`.
+
+    Returns:
+        The columns `a`, `b`, `c` and perhaps `d`, indexed by line.
+
+    Raises:
+        InputError: If a line has too few words or too many.
+    """
+    table, names = _cut(as_table(path, encoding)), list("abcd"[:words])
+    if not ANALOGIES.has_header(table, columns) and not columns:
         for row, line in zip(table.rows, table.lines, strict=True):
             if not words <= len(row) <= 4:  # A question may come with its answer, or with `?`.
-                advice = f"; below a title, add the header {' '.join(names)}" * (
-                    row is table.rows[0]
-                )
+                advice = f"; below a title, add the header {' '.join(names)}"
+                advice = advice if line == table.lines[0] else ""
                 raise table.error(line, f"expected {words} words, found {len(row)}{advice}")
+    if len(table.rows) == 1 and not columns:  # It is an analogy, even if it is `a b c d`.
         rows = table.columns({name: place for place, name in enumerate(names)})
+    else:
+        rows = ANALOGIES.read(table, columns).rows
+    if lacking := [name for name in names if name not in rows]:
+        raise InputError(f"{table.name}: there is no column for word {lacking[0].upper()}")
     check_cells(rows, names, table.error)
-    return rows
+    return rows[names]
+
+
+def _cut(table: Table) -> Table:
+    """Without the headings of sections, and with lines that are one cell cut into their words."""
+    kept = [at for at, row in enumerate(table.rows) if len(row) > 1 or not _SECTION.match(row[0])]
+    if not kept:
+        raise InputError(f"{table.name}: there are no analogies")
+    table = table.select(kept)
+    if any(len(row) > 1 for row in table.rows):
+        return table
+    mark = r"\s*::?\s*" if all("::" in row[0] for row in table.rows) else r"\s+"
+    return replace(table, rows=[re.split(mark, row[0]) for row in table.rows])

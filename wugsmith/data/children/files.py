@@ -5,7 +5,6 @@ frequency, and for test items the share of children who gave the right form. A t
 columns is taken to be in IPA already.
 """
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -13,7 +12,8 @@ import numpy as np
 import pandas as pd
 
 from wugsmith import limits
-from wugsmith.data.files.table import StrPath, Table, read_table
+from wugsmith.data.files.roles import Columns, Kind, Layout, Role
+from wugsmith.data.files.table import Source
 from wugsmith.data.inflection.forms import check_cells
 from wugsmith.data.inflection.tags import parse_tags
 from wugsmith.errors import InputError, in_row, quote
@@ -23,59 +23,112 @@ MOST_FREQUENT = 1e12
 CHILDREN = 20  # Behind each rate, unless the user says otherwise: the files do not.
 
 _NUMBERS = {"frequency": MOST_FREQUENT, "count": MOST_FREQUENT, "rate": 1}
-_HEADINGS = {
-    spelled: column
-    for column, headings in {
-        "lemma": ["lemma", "noun", "lexeme"],
-        "case": ["case", "tags", "tag", "features"],
-        "form": ["form", "target", "inflected", "inflected form"],
-        "lemma_ipa": ["lemma ipa", "ipa lemma", "lemma (ipa)"],
-        "form_ipa": ["form ipa", "ipa form", "form (ipa)", "target ipa", "ipa"],
-        "frequency": ["frequency", "freq", "count", "form frequency"],
-        "rate": ["rate", "accuracy", "correct", "proportion correct"],
-    }.items()
-    for heading in headings
-    for spelled in (heading, heading.replace(" ", "_"), heading.replace(" ", "-"))
-}
-_LAYOUTS = {
-    2: ["lemma", "case"],
-    3: ["lemma", "case", "form"],
-    4: ["lemma", "case", "form", "frequency"],
-    5: LEXICON[:-1],
-    6: LEXICON,
-    7: [*LEXICON, "rate"],
-}
-_ADD_HEADER = "name the columns in a first line, from " + ", ".join(_LAYOUTS[7])
+_ALL = [*LEXICON, "rate"]
+_FEW_ROWS = 20  # In so few, every case may be another.
+
+
+def _has_cases(rows: pd.DataFrame) -> bool:
+    """Cases repeat where forms do not, and the first row is not a header in other words."""
+    cases = rows["case"].nunique()
+    is_header = sum(NOUNS.role_of(cell) is not None for cell in rows.iloc[0]) > 1
+    are_forms = (
+        "form" in rows and rows["form"].nunique() < cases and rows["form"].str.isupper().all()
+    )
+    return not is_header and not are_forms and (len(rows) <= _FEW_ROWS or 2 * cases <= len(rows))
+
+
+def _layout(*roles: str) -> Layout:
+    """Where a layout has a word, it has no number; a bad number is reported later, by its line."""
+
+    def fits(rows: pd.DataFrame) -> bool:
+        is_numeric = {role: rows[role].str.fullmatch(r"[-\d.,]+").any() for role in roles}
+        counts_nothing = "frequency" in rows and not is_numeric["frequency"]
+        has_number_for_word = any(is_numeric.get(role) for role in ("lemma_ipa", "form_ipa"))
+        return _has_cases(rows) and not counts_nothing and not has_number_for_word
+
+    return Layout(roles, fits)
+
+
+NOUNS = Kind(
+    "a table of nouns",
+    roles=[
+        Role("lemma", loose=["noun", "lexeme"]),
+        Role("case", loose=["tags", "tag", "features"]),
+        Role("form", loose=["inflected form", "inflected", "target"]),
+        Role("lemma_ipa", ["ipa lemma"]),
+        Role("form_ipa", ["ipa form"], loose=["target ipa", "ipa"]),
+        Role("frequency", ["freq", "form frequency"], loose=["count", "token frequency", "tokens"]),
+        Role("rate", loose=["proportion correct", "accuracy", "correct"]),
+    ],
+    needs=[["lemma", "case"], ["lemma_ipa", "case"]],
+    layouts=[
+        *(_layout(*_ALL[:width]) for width in (2, 3, 5, 6, 7)),
+        _layout("lemma", "case", "form", "frequency"),
+        _layout("lemma", "case", "form", "frequency", "rate"),
+    ],
+)
+ERROR_COUNTS = Kind(
+    "a table of errors",
+    roles=[Role("type", ["error type"], loose=["error"]), Role("count", loose=["n", "frequency"])],
+    needs=[["type", "count"]],
+    layouts=[Layout(["type", "count"])],
+)
 
 Complaint = Callable[[Any, object], InputError]
 Cases = Mapping[str, str] | None  # A lexicon's, by `case_key`: any other is refused.
 
 
-def read_lexicon(path: StrPath, encoding: str = "utf-8") -> pd.DataFrame:
-    """Columns: lemma, case, form, lemma_ipa, form_ipa, frequency."""
-    return _read(path, encoding, LEXICON)
+def read_lexicon(path: Source, encoding: str = "utf-8", *, columns: Columns = None) -> pd.DataFrame:
+    """Read the nouns that a child hears.
+
+    Args:
+        path: A file or a DataFrame. Without a header, the columns are in the order below.
+        encoding: Of a text file without a byte-order mark.
+        columns: Headings for roles, which are named like the columns below.
+
+    Returns:
+        Columns `lemma`, `case`, `form`, `lemma_ipa`, `form_ipa` and `frequency`.
+
+    Raises:
+        InputError: If a column is missing or unclear, or a cell cannot be read.
+    """
+    return _read(path, encoding, columns, LEXICON)
 
 
-def read_items(path: StrPath, encoding: str = "utf-8", cases: Cases = None) -> pd.DataFrame:
+def read_items(
+    path: Source, encoding: str = "utf-8", cases: Cases = None, *, columns: Columns = None
+) -> pd.DataFrame:
     """The cells to predict, with their right forms if the file has them. Rates are not read."""
-    return _read(path, encoding, ["lemma", "case"], LEXICON[2:5], cases)
+    return _read(path, encoding, columns, ["lemma", "case"], LEXICON[2:5], cases)
 
 
-def read_rates(path: StrPath, encoding: str = "utf-8", cases: Cases = None) -> pd.DataFrame:
-    """Test items with `rate`, the share of children who gave the right form."""
-    return _read(path, encoding, ["lemma", "case", "form", "rate"], LEXICON[3:], cases)
+def read_rates(
+    path: Source, encoding: str = "utf-8", cases: Cases = None, *, columns: Columns = None
+) -> pd.DataFrame:
+    """Read test items, with the share of children who gave the right form.
+
+    Args:
+        path: A file or a DataFrame. Without a header, the columns are in the order below.
+        encoding: Of a text file without a byte-order mark.
+        cases: A lexicon's cases. If they are given, any other is refused.
+        columns: Headings for roles, which are named like the columns below.
+
+    Returns:
+        Columns `lemma`, `case`, `form`, any of `lemma_ipa`, `form_ipa` and `frequency`, and `rate`.
+
+    Raises:
+        InputError: If a column is missing or unclear, or a cell cannot be read.
+    """
+    return _read(path, encoding, columns, ["lemma", "case", "form", "rate"], LEXICON[3:], cases)
 
 
-def read_error_counts(path: StrPath, encoding: str = "utf-8") -> pd.Series:
+def read_error_counts(
+    path: Source, encoding: str = "utf-8", *, columns: Columns = None
+) -> pd.Series:
     """Two columns: a type of error, and how often children made it."""
-    table = read_table(path, encoding)
-    headings = {"error_type": "type", "error type": "type", "type": "type", "count": "count"}
-    if table.find_header(headings, ["type", "count"]) is None:
-        rows = table.columns({"type": 0, "count": 1})
-    else:
-        rows = table.records(headings, ["type", "count"])
-    rows["count"] = _numbers(table, rows["count"])
-    return checked(rows, ["type", "count"], error=table.error).groupby("type")["count"].sum()
+    found = ERROR_COUNTS.read(path, columns, encoding)
+    rows = found.rows.assign(count=found.counts("count"))
+    return checked(rows, ["type", "count"], error=found.table.error).groupby("type")["count"].sum()
 
 
 def case_key(case: str) -> str:
@@ -137,61 +190,24 @@ def _check_case(case: str, cases: Cases) -> None:
         raise InputError(f"the lexicon has no case {quote(case)}; it has {known}")
 
 
-def _numbers(table: Table, cells: pd.Series) -> list[float]:
-    if "" in cells.tolist():
-        raise table.error(cells.index[cells == ""][0], f"the {cells.name} is missing")
-    # Among whole counts, 1.200 is as likely twelve hundred.
-    dotted = {line: cell for line, cell in cells.items() if "." in cell}
-    if cells.name != "rate" and all(
-        re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", c) for c in dotted.values()
-    ):
-        for line, cell in dotted.items():
-            raise table.error(
-                line, f"{cell} is ambiguous: write {cell.replace('.', '')} or {cell}0"
-            )
-    return [table.number(cell, line) for line, cell in cells.items()]
-
-
 def _read(
-    path: StrPath,
+    path: Source,
     encoding: str,
+    columns: Columns,
     required: Sequence[str],
     optional: Sequence[str] = (),
     cases: Cases = None,
 ) -> pd.DataFrame:
-    table = read_table(path, encoding)
-    rows = _named_columns(table)
+    found = NOUNS.read(path, columns, encoding)
+    table, rows = found.table, found.rows
     for column in ("lemma", "form"):
         if column not in rows and f"{column}_ipa" in rows:
             rows[column] = rows[f"{column}_ipa"]
     if missing := [name for name in required if name.removesuffix("_ipa") not in rows]:
-        raise table.error(table.lines[0], f"found no column for the {missing[0]}; {_ADD_HEADER}")
+        advice = f"name it in a header, or with --column {missing[0]}=HEADING"
+        raise table.error(table.lines[0], f"found no column for the {missing[0]}; {advice}")
     wanted = [*required, *(name for name in optional if name in rows and any(rows[name]))]
     for column in filter(_NUMBERS.__contains__, wanted):
-        rows[column] = _numbers(table, rows[column])
+        rows[column] = found.numbers(column) if column == "rate" else found.counts(column)
     rows = checked(rows, wanted, error=table.error, cases=cases)
-    return rows[[column for column in _LAYOUTS[7] if column in rows]].reset_index(drop=True)
-
-
-def _named_columns(table: Table) -> pd.DataFrame:
-    for word in ("lemma", "lemma_ipa"):
-        if (header := table.find_header(_HEADINGS, [word, "case"])) is not None:
-            _check_widths(table, header + 1, len(table.rows[header]))
-            return table.records(_HEADINGS, [word, "case"])
-    widths = [len(row) for row in table.rows]
-    usual = max(set(widths), key=lambda width: (widths.count(width), width))
-    if usual == 6 and 7 in widths:  # Some rates are missing.
-        usual = 7
-    if usual not in _LAYOUTS:
-        raise table.error(table.lines[0], f"found {usual} column(s); {_ADD_HEADER}")
-    _check_widths(table, 0, usual)
-    names = _LAYOUTS[usual]
-    if usual == 5 and table.rows[0][-1][0].isdigit():
-        names = [*_LAYOUTS[4], "rate"]
-    return table.columns({name: place for place, name in enumerate(names)})
-
-
-def _check_widths(table: Table, start: int, most: int) -> None:
-    for row, line in zip(table.rows[start:], table.lines[start:], strict=True):
-        if len(row) > most:
-            raise table.error(line, f"expected {most} columns, found {len(row)}")
+    return rows[[column for column in _ALL if column in rows]].reset_index(drop=True)

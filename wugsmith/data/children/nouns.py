@@ -17,7 +17,7 @@ from rapidfuzz.distance import LCSseq, Prefix
 
 from wugsmith.data.children.files import LEXICON, case_key, checked
 from wugsmith.data.inflection.spelling import Spelling
-from wugsmith.data.segments import segment
+from wugsmith.data.segments import Segmentation
 from wugsmith.errors import InputError, quote
 
 
@@ -86,9 +86,7 @@ class Lexicon:
             raise InputError("the lexicon has no rows")
         names, cases, _, lemmas, forms, frequencies = (self.table[c].tolist() for c in LEXICON)
         self.spelling = Spelling.of(forms + lemmas)
-        self.is_segmented = 2 * sum(" " in form.strip() for form in forms) > len(forms) and all(
-            len(segment(piece)) <= 3 for form in forms for piece in form.split()
-        )
+        self.segmentation = Segmentation.of(forms)
         keys = {case: case_key(case) for case in dict.fromkeys(cases)}
         self.cases = {key: case for case, key in keys.items()}
         self.paradigms: dict[Noun, Paradigm] = {}
@@ -147,7 +145,7 @@ class Lexicon:
         return len(words) - (form in self.forms(cell))
 
     def segments(self, word: str) -> tuple[str, ...]:
-        return tuple(word.split()) if self.is_segmented else _segments(word)
+        return _segments(self.segmentation, word)
 
     def lettered(self, *words: str) -> list[str]:
         """The words with one arbitrary letter for each segment, so that t is no part of t͡ɕ."""
@@ -158,7 +156,7 @@ class Lexicon:
         ]
 
     def join(self, segments: tuple[str, ...]) -> str:
-        return (" " if self.is_segmented else "").join(segments)
+        return self.segmentation.join(segments)
 
     @cached_property
     def words(self) -> set[str]:
@@ -215,5 +213,5 @@ class Lexicon:
 
 
 @lru_cache(maxsize=100_000)
-def _segments(word: str) -> tuple[str, ...]:
-    return tuple(s for piece in word.split() for s in (" ", *segment(piece)))[1:]
+def _segments(segmentation: Segmentation, word: str) -> tuple[str, ...]:
+    return tuple(segmentation.split(word))

@@ -33,7 +33,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TypeAlias
+from typing import Any, TypeAlias
 from unicodedata import normalize
 
 import pandas as pd
@@ -62,7 +62,8 @@ class Role:
     """What a column can be for.
 
     Attributes:
-        name: The column's name once it is read. It is a heading too.
+        name: The column's name once it is read. It is a heading too, and a plain one unless it is
+            listed in `loose`.
         headings: Other headings that name it. Two such columns in one table are refused.
         loose: Headings that name it only where no plainer one does, the best first.
         missing: Cells that mean "no value" here. They are emptied, and counted in a note.
@@ -173,6 +174,8 @@ class Kind:
             names = [name.strip() for name in table.rows[header]]
             body, width = table.below(header), len(names)
             places = self._places(table, header, choice)
+            if not self._is_enough(places) or not places.keys() >= choice.given.keys():
+                raise self._unmatched(table, choice, header)
             if not table.is_title(header):
                 note(f"{table.name}: not using the rows above line {table.lines[header]}")
         else:
@@ -202,7 +205,15 @@ class Kind:
 
     def has_header(self, table: Table, columns: Columns = None) -> bool:
         """Whether a row names the roles that this kind needs. Others' roles are passed over."""
-        return self._header(table, _Choice.of(self, self.own(columns))) is not None
+        return self.header_of(table, self.own(columns)) is not None
+
+    def header_of(self, table: Table, columns: Columns = None) -> int | None:
+        """The position of the header in `table.rows`, if there is one."""
+        return self._header(table, _Choice.of(self, columns))
+
+    def places_in(self, table: Table, header: int, columns: Columns = None) -> dict[str, int]:
+        """The place of each role that this row names, whether or not they are enough."""
+        return self._places(table, header, _Choice.of(self, columns))
 
     def own(self, columns: Columns) -> Columns:
         """The part of the user's choice that is about this kind's roles."""
@@ -216,9 +227,12 @@ class Kind:
 
     @cached_property
     def _plain(self) -> dict[str, str]:
-        return {
-            heading_key(h): role.name for role in self.roles for h in (role.name, *role.headings)
+        named = {
+            heading_key(name): role.name
+            for role in self.roles
+            for name in (role.name, *role.headings)
         }
+        return {key: role for key, role in named.items() if self._loose.get(key) != role}
 
     @cached_property
     def _loose(self) -> dict[str, str]:
@@ -258,8 +272,6 @@ class Kind:
             for place in [place for place, key in free.items() if key == heading]:
                 if role not in choice.absent:
                     places.setdefault(role, place)
-        if not self._is_enough(places) or not places.keys() >= choice.given.keys():
-            raise self._unmatched(table, choice, header)
         return places
 
     def _layout(self, table: Table, choice: "_Choice") -> Layout:
@@ -317,6 +329,31 @@ class Kind:
                         raise ask(found.table.name, heading, role.name)
 
 
+def as_list(headings: object) -> list[object]:
+    """One heading or several, as a list."""
+    return list(headings) if isinstance(headings, list | tuple) else [headings]
+
+
+def share_columns(columns: Columns, tables: Sequence[Table]) -> list[dict[str, Any]]:
+    """One choice of columns for several files: each gets the part whose headings it has."""
+    shares: list[dict[str, Any]] = [{} for _ in tables]
+    for role, headings in (columns or {}).items():
+        for heading in map(str, as_list(headings)):
+            owners = [
+                share
+                for share, table in zip(shares, tables, strict=True)
+                if not heading
+                or any(
+                    _place(heading, row, len(row)) is not None for row in table.rows[:_TITLE_ROWS]
+                )
+            ]
+            if not owners:
+                raise InputError(f"{tables[0].name}: there is no column {quote(heading)}")
+            for share in owners:
+                share.setdefault(role, []).append(heading)
+    return shares
+
+
 def unheaded(place: int) -> str:
     """What `Match.others` calls a column that has no heading."""
     return f"column {place + 1}"
@@ -344,7 +381,7 @@ def without_missing(table: Table, cells: pd.Series, marks: Collection[str]) -> p
 class _Choice:
     """What the user said about the columns."""
 
-    given: dict[str, str]  # From a role to a heading or a number.
+    given: dict[str, str | int]  # From a role to a heading or a number.
     absent: set[str]
     ignored: list[str]
 
@@ -355,7 +392,7 @@ class _Choice:
         roles = {heading_key(role.name): role.name for role in kind.roles}
         choice = cls({}, set(), [])
         for name, value in (columns or {}).items():
-            values = [str(v) for v in (value if isinstance(value, list | tuple) else [value])]
+            values = list(map(str, as_list(value)))
             role = roles.get(heading_key(name))
             if name == IGNORE:
                 choice.ignored.extend(values)
@@ -369,12 +406,12 @@ class _Choice:
             elif values[0] in choice.given.values():
                 raise InputError(f"the column {quote(values[0])} is given two roles")
             else:
-                choice.given[role] = values[0]
+                choice.given[role] = value if isinstance(value, int) else values[0]
         return choice
 
     @property
     def has_headings(self) -> bool:
-        return not all(heading.isdecimal() for heading in self.given.values())
+        return not all(str(heading).isdecimal() for heading in self.given.values())
 
     def places(self, names: Sequence[str], width: int) -> dict[str, int]:
         found = {role: _place(heading, names, width) for role, heading in self.given.items()}
@@ -397,10 +434,12 @@ class _Choice:
         return places
 
 
-def _place(heading: str, names: Sequence[str], width: int) -> int | None:
+def _place(heading: str | int, names: Sequence[str], width: int) -> int | None:
     """The column with exactly this heading, or with one like it, or with this number."""
+    if isinstance(heading, int):
+        return heading - 1 if 1 <= heading <= width else None
     for spelling in (str.strip, heading_key):
         spelled = [spelling(name) for name in names]
         if spelling(heading) and spelling(heading) in spelled:
             return spelled.index(spelling(heading))
-    return int(heading) - 1 if heading.isdecimal() and 1 <= int(heading) <= width else None
+    return _place(int(heading), names, width) if heading.isdecimal() else None

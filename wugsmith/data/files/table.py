@@ -51,6 +51,11 @@ class Table:
         below = range(header + 1, len(self.rows))
         return self.select(i for i in below if is_list or self.rows[i] != names)
 
+    def untitled(self) -> "Table":
+        """Without the rows of one cell at the top, if wider rows follow them."""
+        start = next((at for at, row in enumerate(self.rows) if len(row) > 1), 0)
+        return self.select(range(start, len(self.rows)))
+
     def with_row_labels(self, header: int) -> "Table":
         """R's `write.table` numbers the rows and leaves that column out of the header."""
         names, body = self.rows[header], self.rows[header + 1 :]
@@ -107,13 +112,6 @@ class Table:
         """Whether the rows above a header are too narrow to be data."""
         return all(len(row) < len(self.rows[header]) for row in self.rows[:header])
 
-    def check_widths(self, header: int) -> None:
-        """No row may have a cell that the header does not name."""
-        width = len(self.rows[header])
-        for row, line in zip(self.rows[header:], self.lines[header:], strict=True):
-            if len(row) > width:
-                raise self.error(line, f"there are {len(row)} cells, and {width} headings")
-
     def records(self, names: Mapping[str, str], required: Collection[str]) -> pd.DataFrame:
         """The named columns of the rows below the header, indexed by line number."""
         header = self.find_header(names, required)
@@ -134,7 +132,7 @@ class Table:
         widths = [len(row) for row in self.rows]
         header = next(n for n, width in enumerate(widths) if width > 1) if max(widths) > 1 else 0
         names = self.rows[header]
-        self.check_widths(header)
+        self.below(header).check_width(len(names))
         if twice := [name for name, count in Counter(names).items() if count > 1 and name]:
             raise self.error(self.lines[header], f"two columns are headed {quote(twice[0])}")
         return self.columns({name: place for place, name in enumerate(names) if name}, header + 1)

@@ -1,36 +1,45 @@
-"""Tableaux and priors as other MaxEnt tools keep them.
-
-OTSoft and the MaxEnt Grammar Tool head the constraints after three empty cells, with an optional
-row of abbreviations. maxent.ot and the hidden-structure and serial tables name every column.
-"""
+"""Tableaux, whatever tool they were made for, and the frequencies that may come beside them."""
 
 from collections import Counter
-from dataclasses import dataclass
-from functools import cache
-from unicodedata import normalize
+from dataclasses import dataclass, field, replace
+from os import PathLike
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from wugsmith.data.files.table import StrPath, Table, read_table
+from wugsmith.data.files.cells import cell_text
+from wugsmith.data.files.notes import listed, note
+from wugsmith.data.files.roles import Columns, Kind
+from wugsmith.data.files.table import Source, StrPath, as_table
 from wugsmith.data.files.writing import replacing
+from wugsmith.data.grammar import layouts, othelp, praat
+from wugsmith.data.grammar.layouts import Listing
+from wugsmith.data.grammar.priors import read_priors as read_priors
 from wugsmith.errors import InputError, quote
 
-_HEADINGS = {
-    **dict.fromkeys(["input", "inputs", "ur", "underlying"], "input"),
-    **dict.fromkeys(["output", "outputs", "candidate", "candidates", "form", "sr"], "form"),
-    **dict.fromkeys(["frequency", "freq", "probability", "prob", "count", "observed"], "count"),
-    "hidden": "hidden",
-}
-_PRIOR_HEADINGS = {
-    **dict.fromkeys(["mu", "mean"], "mu"),
-    **dict.fromkeys(["variance", "sigma2", "sigma^2", "sigma²"], "variance"),
-}
+TARGETS = Kind(
+    "a table of frequencies",
+    [layouts.INPUT, layouts.FORM, replace(layouts.COUNT, loose=[*layouts.COUNT.loose, "p", "n"])],
+    needs=[["input", "form", "count"]],
+)
 
 
 @dataclass(frozen=True)
 class Tableaux:
-    """One entry for each candidate. Candidates with the same input form one tableau."""
+    """One entry for each candidate. Candidates with the same input form one tableau.
+
+    Attributes:
+        name: Of the file, for messages.
+        constraints: Their names.
+        inputs: Each candidate's input. A second tableau for `tat` has the input `tat (2)`.
+        forms: Each candidate's overt form.
+        hidden: Each candidate's hidden structure, or empty text.
+        counts: How often each candidate's form was observed.
+        violations: Shape (candidates, constraints).
+        abbreviations: The constraints' short names, where the file has them.
+        ranking_values: By constraint, where the file has them, as Praat's do.
+    """
 
     name: str
     constraints: list[str]
@@ -39,9 +48,15 @@ class Tableaux:
     hidden: list[str]
     counts: list[float]
     violations: np.ndarray
+    abbreviations: list[str] = field(default_factory=list)
+    ranking_values: dict[str, float] = field(default_factory=dict)
 
     def distinct_forms(self) -> list[str]:
-        """A form that a tableau lists twice is two candidates, unless hidden structure differs."""
+        """A form that a tableau lists twice is two candidates, unless hidden structure differs.
+
+        Returns:
+            The forms, with a number added to each repeat.
+        """
         if any(self.hidden):
             return self.forms
         seen: dict[tuple[str, str], int] = {}
@@ -52,7 +67,14 @@ class Tableaux:
         return names
 
     def observations(self) -> pd.DataFrame:
-        """Columns: input, form, count. A form's count may stand on each of its structures."""
+        """How often each form was observed. Its count may stand on each of its structures.
+
+        Returns:
+            Columns `input`, `form` and `count`.
+
+        Raises:
+            InputError: If two structures of one form have different frequencies.
+        """
         counts: dict[tuple[str, str], float] = {}
         for word, form, count in zip(self.inputs, self.distinct_forms(), self.counts, strict=True):
             if count and counts.get((word, form), 0) not in (0, count):
@@ -65,6 +87,11 @@ class Tableaux:
         return pd.DataFrame({"input": words, "form": forms, "count": list(counts.values())})
 
     def to_frame(self) -> pd.DataFrame:
+        """The tableaux as maxent.ot lays them out.
+
+        Returns:
+            Columns `input`, `output`, perhaps `hidden`, `frequency`, and the constraints.
+        """
         hidden = {"hidden": self.hidden} if any(self.hidden) else {}
         labels = {"input": self.inputs, "output": self.forms, **hidden, "frequency": self.counts}
         return pd.concat(
@@ -75,145 +102,163 @@ class Tableaux:
         return self.to_frame().to_html(max_rows=60, float_format="{:g}".format, index=False)
 
     def to_otsoft(self) -> str:
+        """The tableaux in OTSoft's layout.
+
+        Returns:
+            Tab-separated text.
+
+        Raises:
+            InputError: If there is hidden structure, for which the layout has no place.
+        """
         if any(self.hidden):
             raise InputError(f"{self.name}: OTSoft's layout has no place for hidden structure")
-        rows, members = [["", "", "", *self.constraints]] * 2, pd.Series(self.inputs)
+        headers = (self.constraints, self.abbreviations or self.constraints)
+        rows, members = [["", "", "", *names] for names in headers], pd.Series(self.inputs)
         for word, places in members.groupby(members, sort=False).indices.items():
             for i in places:
-                numbers = (f"{n:.15g}" for n in (self.counts[i], *self.violations[i]))
+                numbers = map(cell_text, (self.counts[i], *self.violations[i]))
                 rows.append([word if i == places[0] else "", self.forms[i], *numbers])
         return "".join("\t".join(row) + "\n" for row in rows)
 
     def write_otsoft(self, path: StrPath) -> None:
+        """Write `to_otsoft` to a file.
+
+        Args:
+            path: The file, which is replaced only once the new one is complete.
+
+        Raises:
+            InputError: If there is hidden structure, for which the layout has no place.
+        """
         with replacing(path) as stream:
             stream.write(self.to_otsoft().encode())
 
 
-def read_tableaux(source: StrPath | pd.DataFrame, encoding: str = "utf-8") -> Tableaux:
-    """Read any of the layouts. An empty input continues a tableau, and an empty number is 0."""
-    table = _labels_first(_table(source, encoding))
-    header, start, width = _find_constraints(table)
-    constraints = [normalize("NFC", name) for name in table.rows[header][width:]]
-    _check_names(table, table.lines[header], constraints)
-    inputs: list[str] = []
-    violations: list[float] = []
-    forms, hidden, counts = [], [], []
-    number = cache(lambda cell: table.number(cell, line) if cell else 0.0)
-    size = width + len(constraints)
-    for row, line in zip(table.rows[start:], table.lines[start:], strict=True):
-        if len(row) > size:
-            raise table.error(
-                line, f"there are more violations than the {size - width} constraints"
-            )
-        row = row + [""] * (size - len(row))
-        if not row[0] and not inputs:
-            raise table.error(line, "the first candidate has no input")
-        if not row[1]:
-            raise table.error(line, "the candidate is missing; write ∅ for an empty form")
-        if (count := number(row[width - 1])) < 0:
-            raise table.error(line, "a frequency cannot be negative")
-        inputs.append(normalize("NFC", row[0]) or inputs[-1])
-        forms.append(normalize("NFC", row[1]))
-        hidden.append(normalize("NFC", row[2]) if width == 4 else "")
-        counts.append(count)
-        violations += map(number, row[width:])
-    if not inputs:
-        raise InputError(f"{table.name}: there are no candidates below the header")
-    matrix = np.array(violations).reshape(len(inputs), -1)
-    return Tableaux(table.name, constraints, inputs, forms, hidden, counts, matrix)
+def read_tableaux(
+    source: Source,
+    encoding: str = "utf-8",
+    *,
+    columns: Columns = None,
+    frequencies: Source | None = None,
+) -> Tableaux:
+    """Read tableaux made for OTSoft, OT-Help, the MaxEnt Grammar Tool, maxent.ot or Praat.
 
+    An empty input continues a tableau, and an empty number is 0.
 
-def read_targets(source: StrPath | pd.DataFrame, encoding: str = "utf-8") -> pd.DataFrame:
-    """The frequencies of a serial grammar's final outputs. Columns: input, form, count."""
-    table = _table(source, encoding)
-    rows = table.records(_HEADINGS, ["input", "form", "count"])
-    counts = [table.number(cell, line) if cell else 0.0 for line, cell in rows["count"].items()]
-    rows = rows.assign(input=rows["input"].replace("", None).ffill(), count=counts)
-    for line in rows.index[rows["input"].isna() | (rows["form"] == "") | (rows["count"] < 0)]:
-        raise table.error(line, "expected an input, an output, and a frequency of 0 or more")
-    return rows[["input", "form", "count"]]
+    Args:
+        source: A file or a DataFrame.
+        encoding: Of a text file without a byte-order mark.
+        columns: Headings for the roles `input`, `form`, `count` and `hidden`; and under `ignore`
+            and `constraint`, the columns to leave out and to take for constraints.
+        frequencies: A table of input, output and frequency, or a PairDistribution, in place of the
+            tableaux' own. For `a.OTGrammar` it is `a.PairDistribution`, if that lies beside it.
 
+    Returns:
+        The tableaux.
 
-def read_priors(
-    source: StrPath | pd.DataFrame, variances: bool = False, encoding: str = "utf-8"
-) -> pd.DataFrame:
-    """Rows of name, mu and sigma, as columns `mu` and `sigma` indexed by constraint.
-
-    The MaxEnt Grammar Tool's third column is sigma squared: say so with `variances`.
+    Raises:
+        InputError: If the layout is unknown, a cell is not a number, or a column may hold counts
+            or results and has not been named.
     """
-    table = _table(source, encoding)
-    header = table.find_header(_PRIOR_HEADINGS, ["mu"])
-    start = next((i for i, row in enumerate(table.rows) if len(row) > 1), 0)
-    if header is not None:
-        start, roles = header + 1, [_PRIOR_HEADINGS.get(c.casefold()) for c in table.rows[header]]
-        if "variance" in roles and not variances:
-            raise table.error(table.lines[header], "a column holds variances: use --variances")
-        if roles.index("mu") != 1:
-            raise table.error(table.lines[header], "expected the columns name, mu, sigma, in order")
-    priors: dict[str, tuple[float, float]] = {}
-    for row, line in zip(table.rows[start:], table.lines[start:], strict=True):
-        if len(row) != 3:
-            raise table.error(line, "expected a constraint's name, its mu and its sigma")
-        mu, spread = table.number(row[1], line), table.number(row[2], line)
-        if spread <= 0:
-            raise table.error(line, "sigma must be above 0")
-        _check_names(table, line, [*priors, name := normalize("NFC", row[0])])
-        priors[name] = mu, spread**0.5 if variances else spread
-    if not priors:
-        raise InputError(f"{table.name}: there are no priors below the header")
-    return pd.DataFrame.from_dict(priors, orient="index", columns=["mu", "sigma"])
-
-
-def _table(source: StrPath | pd.DataFrame, encoding: str) -> Table:
-    if not isinstance(source, pd.DataFrame):
-        return read_table(source, encoding)
-    cells = source.astype(object).where(source.notna(), "").to_numpy().tolist()
-    rows = [[str(cell).strip() for cell in row] for row in [source.columns, *cells]]
-    return Table("the DataFrame", rows, list(range(1, len(rows) + 1)))
-
-
-def _labels_first(table: Table) -> Table:
-    """Named columns may come in any order. The first to bear a name has it.
-
-    Tableaux to predict need no frequencies. pandas and R put row labels first, under no heading.
-    """
-    header = table.find_header(_HEADINGS, ["input", "form"])
-    if header is None:
-        return table
-    roles = [_HEADINGS.get(cell.casefold()) for cell in table.rows[header]]
-    first = [roles.index(role) for role in ("input", "form", "hidden", "count") if role in roles]
-    if "count" in roles and first == list(range(len(first))):
-        return table
-    start = 0 if table.rows[header][0] else 1
-    order = first + [place for place in range(start, len(roles)) if place not in first]
-    padded = (row + [""] * (len(roles) - len(row)) for row in table.rows[header:])
-    rows = [[row[place] for place in order] + row[len(roles) :] for row in padded]
-    if "count" not in roles:
-        for row in rows:
-            row.insert(len(first), "count" if row is rows[0] else "")
-    return Table(table.name, rows, table.lines[header:])
-
-
-def _find_constraints(table: Table) -> tuple[int, int, int]:
-    """The row of constraint names, the first row of candidates, and the columns before both."""
-    for header, row in enumerate(table.rows[:10]):
-        roles = [_HEADINGS.get(cell.casefold(), cell) for cell in row[:4]]
-        width = 4 if roles[2:3] == ["hidden"] else 3
-        named = [role for role in roles[:width] if role != "hidden"]
-        if len(row) > width and named in (["", "", ""], ["input", "form", "count"]):
-            following = table.rows[header + 1 : header + 2]
-            has_abbreviations = bool(following) and not any(following[0][:width])
-            return header, header + 1 + has_abbreviations, width
-    raise table.error(
-        table.lines[0],
-        "expected constraint names, after three empty cells or after input, output, frequency",
+    ranking_values = {}
+    if isinstance(source, str | PathLike) and praat.is_praat(source, encoding):
+        if columns:
+            raise InputError(f"{source}: a Praat file has no columns to name")
+        grammar = praat.read_otgrammar(source, encoding)
+        name, listing = str(source), _listing_of(str(source), grammar)
+        ranking_values = grammar.constraints["ranking"].to_dict()
+        if frequencies is None and (beside := Path(name).with_suffix(".PairDistribution")).exists():
+            note(f"{name}: reading the frequencies in {beside}")
+            frequencies = beside
+    else:
+        table = othelp.tableaux_only(as_table(source, encoding))
+        name, listing = table.name, layouts.read_listing(table, columns)
+    rows = listing.rows
+    if frequencies is not None:
+        rows = _with_frequencies(name, rows, read_targets(frequencies, encoding))
+    return Tableaux(
+        name=name,
+        constraints=listing.constraints,
+        inputs=_distinct_inputs(name, rows),
+        forms=rows["form"].tolist(),
+        hidden=rows["hidden"].tolist(),
+        counts=rows["count"].tolist(),
+        violations=listing.violations,
+        abbreviations=listing.abbreviations,
+        ranking_values=ranking_values,
     )
 
 
-def _check_names(table: Table, line: int, names: list[str]) -> None:
-    for name, times in Counter(names).items():
-        if not name or times > 1:
-            cause = (
-                f"two constraints are named {quote(name)}" if name else "a constraint has no name"
+def read_targets(
+    source: Source, encoding: str = "utf-8", *, columns: Columns = None
+) -> pd.DataFrame:
+    """Read the frequencies of outputs, such as the final ones of a serial grammar.
+
+    Args:
+        source: A table with a header, as a file or a DataFrame, or Praat's PairDistribution.
+        encoding: Of a text file without a byte-order mark.
+        columns: Headings for the roles `input`, `form` and `count`.
+
+    Returns:
+        Columns `input`, `form` and `count`, indexed by line.
+
+    Raises:
+        InputError: If a column or a cell is missing, or a frequency is negative.
+    """
+    if isinstance(source, str | PathLike) and praat.is_praat(source, encoding):
+        return praat.read_pair_distribution(source, encoding)
+    found = TARGETS.read(source, columns, encoding)
+    inputs = found.rows["input"].str.normalize("NFC")
+    rows = pd.DataFrame(
+        {
+            "input": inputs.mask(inputs == "").ffill(),
+            "form": found.rows["form"].str.normalize("NFC"),
+            "count": found.counts("count", empty=0.0),
+        }
+    )
+    for line in rows.index[rows["input"].isna() | (rows["form"] == "")]:
+        raise found.table.error(line, "expected an input and an output")
+    return rows
+
+
+def _listing_of(name: str, grammar: praat.OTGrammar) -> Listing:
+    """Praat tells candidates by their text, so a repeat is another structure of the same form."""
+    names = grammar.constraints.index
+    if names.has_duplicates:
+        raise InputError(f"{name}: two constraints are named {quote(names[names.duplicated()][0])}")
+    rows = pd.DataFrame(grammar.candidates).assign(hidden="", count=0.0)
+    if (repeats := rows.groupby(["tableau", "form"]).cumcount()).any():
+        rows["hidden"] = [f"structure {repeat + 1}" for repeat in repeats]
+    return Listing(names.tolist(), [], rows, grammar.violations)
+
+
+def _with_frequencies(name: str, rows: pd.DataFrame, targets: pd.DataFrame) -> pd.DataFrame:
+    counts = targets.groupby(["input", "form"], sort=False)["count"].sum().to_dict()
+    pairs = list(zip(rows["input"], rows["form"], strict=True))
+    known = set(pairs)
+    for (word, form), count in counts.items():
+        if count and (word, form) not in known:
+            raise InputError(
+                f"{name}: {quote(form)} has a frequency, and is no candidate of {quote(word)}"
             )
-            raise table.error(line, cause)
+    given = rows.assign(count=[counts.get(pair, 0.0) for pair in pairs])
+    is_shared = given.groupby("input")["tableau"].transform("nunique") > 1
+    if not any(rows["hidden"]):
+        is_shared |= given.duplicated(["input", "form"])
+    for word in given["input"][is_shared & (given["count"] > 0)]:
+        raise InputError(f"{name}: a frequency of {quote(word)} could be that of two candidates")
+    return given
+
+
+def _distinct_inputs(name: str, rows: pd.DataFrame) -> list[str]:
+    """Homophones have a tableau each, and so the later ones get a number."""
+    keys = list(zip(rows["tableau"].tolist(), rows["input"].tolist(), strict=True))
+    taken, times = set(rows["input"]), Counter[str]()
+    names = {}
+    for tableau, word in dict.fromkeys(keys):
+        times[word] += 1
+        while times[word] > 1 and f"{word} ({times[word]})" in taken:
+            times[word] += 1
+        names[tableau, word] = word if times[word] == 1 else f"{word} ({times[word]})"
+    if renamed := [new for (_, word), new in names.items() if new != word]:
+        note(f"{name}: tableaux with the input of an earlier one are kept apart: {listed(renamed)}")
+    return [names[key] for key in keys]

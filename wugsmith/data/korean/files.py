@@ -6,42 +6,68 @@ response too, and `knowledge` is the speaker's own rating of the word, so none o
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Container
+from dataclasses import replace
 from functools import cache
 from typing import Literal
 
 import pandas as pd
 
-from wugsmith.data.files.table import StrPath, Table, read_table
+from wugsmith.data.files.roles import Columns, Kind, Match, Role, ask
+from wugsmith.data.files.table import Source, Table, as_table
 from wugsmith.data.korean.notation import GLIDES, VOWELS, Notation, spell, to_segments
 from wugsmith.errors import InputError, quote
 
 FEATURES = ("Tensification", "Nasalization", "L_deletion", "C_deletion", "Lateralization")
 
-_ALIASES = {
-    "stem": ["stem_romanization"],
-    "suffix": ["affix_romanization", "affix"],
-    "word": ["word_romanization"],
-    "morphology": ["morphology_r"],
-    "juncture": ["ur"],
-    "speaker": ["exp_subject_id"],
-    "frequency": [],
-    "count": ["n"],
-    "cluster": ["finalcc"],
-    "preference": ["languagepreference"],
-    "age": ["agestartedspeaking"],
-    "Tensification": ["tensify"],
-    "Nasalization": ["nasalize", "nasalisation"],
-    "L_deletion": ["simplify_delete_lateral"],
-    "C_deletion": ["simplify_delete_obstruent"],
-    "Lateralization": ["lateralize", "lateralisation"],
-}
-_HEADINGS = {
-    name.casefold().replace("_", joint): column
-    for column, aliases in _ALIASES.items()
-    for name in [column, *aliases]
-    for joint in ["_", " ", "-", ".", ""]
-}
+_STEM_IN_WORD = Role("morphology", ["morphology_r"])
+_WORD_ROLES = [
+    Role("stem", ["stem_romanization"]),
+    Role("suffix", ["affix_romanization", "affix"]),
+    Role("word", ["word_romanization"]),
+    _STEM_IN_WORD,
+    Role("juncture", ["ur"]),
+]
+_WORDS = [["stem", "suffix"], ["morphology"], ["word"]]
+_SPEAKER = Role(
+    "speaker",
+    ["exp_subject_id"],
+    loose=[
+        f"{person}{label}"
+        for person in ("speaker", "participant", "subject", "subj", "informant", "consultant")
+        for label in (" id", " number", " no", " code", "")
+    ],
+    suspects=r".*(speaker|participant|subj|informant|respondent|worker).*|[ps]id|ppt?|spkr?",
+)
+_FEATURE_ROLES = [
+    Role("Tensification", ["tensify"]),
+    Role("Nasalization", ["nasalize", "nasalisation"]),
+    Role("L_deletion", ["simplify_delete_lateral"]),
+    Role("C_deletion", ["simplify_delete_obstruent"]),
+    Role("Lateralization", ["lateralize", "lateralisation"]),
+]
+_COUNT = Role(
+    "count", ["counts"], loose=["n"], suspects=r"n?(tokens|responses|occurrences)|.+count"
+)
+ITEMS = Kind("a list of Korean words", _WORD_ROLES, _WORDS)
+RESPONSES = Kind(
+    "a table of responses",
+    [*_WORD_ROLES, _SPEAKER, Role("frequency", loose=["freq"]), _COUNT, *_FEATURE_ROLES],
+    _WORDS,
+    keeps_others=True,
+)
+DICTIONARY = Kind(
+    "a dictionary",
+    [replace(_STEM_IN_WORD, loose=["stem"]), Role("frequency", loose=["freq"])],
+    [["morphology", "frequency"]],
+)
+BACKGROUNDS = Kind(
+    "a table of speakers",
+    [_SPEAKER, Role("preference", ["language preference"]), Role("age", ["age started speaking"])],
+    [["speaker", "preference"]],
+)
+_CODED = Kind("a table of responses", _FEATURE_ROLES, [[feature] for feature in FEATURES])
+
 _MISSING = ("", "na", "n/a", "#n/a", "nan")
 _VALUES = dict.fromkeys(_MISSING, math.nan) | {
     **dict.fromkeys(["1", "1.0", "1,0", "yes", "true"], 1.0),
@@ -51,30 +77,68 @@ _CONSONANT = f"[^{spell(VOWELS + GLIDES)}]"
 
 
 def read_items(
-    path: StrPath, notation: Notation = "romanisation", encoding: str = "utf-8"
+    path: Source,
+    notation: Notation = "romanisation",
+    encoding: str = "utf-8",
+    *,
+    columns: Columns = None,
 ) -> pd.DataFrame:
-    """Words to predict. Columns: word as written, then stem and suffix in the romanisation."""
-    table = read_table(path, encoding)
-    return _words(table, _records(table), notation)
+    """Read words to predict.
+
+    Args:
+        path: A file or DataFrame with `stem` and `suffix`, or with `word`, as in `nvlp-ta`.
+        notation: Of words that are not in Hangul: `romanisation` or `ipa`.
+        encoding: Of a text file without a byte-order mark.
+        columns: Headings for the roles `stem`, `suffix` and `word`.
+
+    Returns:
+        Columns `word`, as written, and `stem` and `suffix` in the romanisation.
+
+    Raises:
+        InputError: If a word cannot be read, or cannot be split into a stem and a suffix.
+    """
+    found = ITEMS.read(path, columns, encoding)
+    return _words(found.table, found.rows, notation)
 
 
 def read_responses(
-    path: StrPath, notation: Notation = "romanisation", encoding: str = "utf-8"
+    path: Source,
+    notation: Notation = "romanisation",
+    encoding: str = "utf-8",
+    *,
+    columns: Columns = None,
 ) -> pd.DataFrame:
-    """An experiment or a corpus: `read_items`' columns, speaker, frequency, count and FEATURES.
+    """Read an experiment or a corpus.
 
     Responses with no features at all are left out, and counted in `attrs["set_aside"]`.
+
+    Args:
+        path: A file or DataFrame of words, with a column of 0, 1 or NA for each coded feature.
+        notation: Of words that are not in Hangul: `romanisation` or `ipa`.
+        encoding: Of a text file without a byte-order mark.
+        columns: Headings for roles such as `speaker` and `count`. With `{"speaker": ""}`, the
+            table is a corpus, whatever its other columns hold.
+
+    Returns:
+        The columns of `read_items`, then `speaker`, `frequency`, `count` and the five features.
+
+    Raises:
+        InputError: If a cell cannot be read, or an unnamed column may hold speakers or counts.
     """
-    table = read_table(path, encoding)
-    rows = _records(table)
+    found = RESPONSES.read(path, columns, encoding)
+    table, rows = found.table, found.rows
     if not rows.columns.isin(FEATURES).any():
-        raise InputError(f"{path}: there are no responses: no column of {', '.join(FEATURES)}")
+        raise InputError(
+            f"{table.name}: there are no responses: no column of {', '.join(FEATURES)}"
+        )
     responses = _words(table, rows, notation)
+    _check_unnamed(found, responses["stem"] + "-" + responses["suffix"], columns or {})
+    found.note_unused(list(found.others))
     for column in ("speaker", "frequency"):
         cells = rows[column] if column in rows else pd.Series("", rows.index)
         responses[column] = cells.mask(cells.str.casefold().isin(_MISSING), "")
     responses["frequency"] = responses["frequency"].str.casefold()
-    responses["count"] = _counts(table, rows["count"]) if "count" in rows else 1.0
+    responses["count"] = found.counts("count") if "count" in rows else 1.0
     for feature in FEATURES:
         cells = rows[feature].str.casefold() if feature in rows else pd.Series("", rows.index)
         for line, cell in cells[~cells.isin(_VALUES)].items():
@@ -82,28 +146,72 @@ def read_responses(
         responses[feature] = cells.map(_VALUES).astype(float)
     is_empty = responses[list(FEATURES)].isna().all(axis=1)
     if is_empty.all():
-        raise InputError(f"{path}: no response has any feature")
+        raise InputError(f"{table.name}: no response has any feature")
     responses = responses[~is_empty]
     responses.attrs["set_aside"] = int(is_empty.sum())
     return responses
 
 
+def _check_unnamed(found: Match, words: pd.Series, chosen: Container[str]) -> None:
+    """Without speakers a table is a corpus, which is fitted in another way. So be sure of it."""
+    if "speaker" in found.rows or "speaker" in chosen:
+        return
+    for heading, cells in found.others.items():
+        # In an experiment, several people each say many words, and mostly the same ones.
+        pairs = len(set(zip(cells, words, strict=True)))
+        if cells.all() and 2 * cells.nunique() <= pairs >= 1.5 * words.nunique():
+            raise ask(found.table.name, str(heading), "speaker")
+    is_uncounted = "count" not in found.rows and "count" not in chosen
+    if is_uncounted and "frequency" in found.rows and found.rows["frequency"].str.isdecimal().all():
+        raise ask(found.table.name, found.headings["frequency"], "count")
+
+
 def read_dictionary(
-    path: StrPath, notation: Notation = "romanisation", encoding: str = "utf-8"
+    path: Source,
+    notation: Notation = "romanisation",
+    encoding: str = "utf-8",
+    *,
+    columns: Columns = None,
 ) -> pd.DataFrame:
-    """Columns: stem, frequency. The frequencies of homophones are added."""
-    table = read_table(path, encoding)
-    rows = table.records(_HEADINGS, ["morphology", "frequency"])
-    romanise = _romaniser(table, notation)
+    """Read the frequencies of stems. Those of homophones are added.
+
+    Args:
+        path: A file or DataFrame with `stem` or `Morphology_R`, and `frequency`.
+        notation: Of stems that are not in Hangul: `romanisation` or `ipa`.
+        encoding: Of a text file without a byte-order mark.
+        columns: Headings for the roles `morphology` and `frequency`.
+
+    Returns:
+        Columns `stem` and `frequency`.
+
+    Raises:
+        InputError: If a stem or a frequency cannot be read.
+    """
+    found = DICTIONARY.read(path, columns, encoding)
+    rows, romanise = found.rows, _romaniser(found.table, notation)
     stems = [romanise(cell, line) for line, cell in rows["morphology"].items()]
-    entries = pd.DataFrame({"stem": stems, "frequency": _counts(table, rows["frequency"])})
+    entries = pd.DataFrame({"stem": stems, "frequency": found.counts("frequency")})
     return entries.groupby("stem", as_index=False, sort=False).sum()
 
 
-def read_backgrounds(path: StrPath, encoding: str = "utf-8") -> pd.DataFrame:
-    """Columns: speaker, preference (for Korean, 1 to 7), and age on starting to speak it."""
-    table = read_table(path, encoding)
-    rows = table.records(_HEADINGS, ["speaker", "preference"])
+def read_backgrounds(
+    path: Source, encoding: str = "utf-8", *, columns: Columns = None
+) -> pd.DataFrame:
+    """Read what is known of each speaker.
+
+    Args:
+        path: A file or DataFrame with a row for each speaker.
+        encoding: Of a text file without a byte-order mark.
+        columns: Headings for the roles `speaker`, `preference` and `age`.
+
+    Returns:
+        Columns `speaker`, `preference` (for Korean, 1 to 7), and `age` on starting to speak it.
+
+    Raises:
+        InputError: If a speaker is listed twice, or a number cannot be read.
+    """
+    found = BACKGROUNDS.read(path, columns, encoding)
+    table, rows = found.table, found.rows
     for line in rows.index[rows["speaker"].duplicated()]:
         raise table.error(line, "this speaker is listed twice")
     numbers = {
@@ -117,29 +225,15 @@ def read_backgrounds(path: StrPath, encoding: str = "utf-8") -> pd.DataFrame:
 
 
 def kind_of(
-    path: StrPath, encoding: str = "utf-8"
+    path: Source, encoding: str = "utf-8", columns: Columns = None
 ) -> Literal["dictionary", "backgrounds", "responses"]:
-    table = read_table(path, encoding)
-    if any(table.find_header(_HEADINGS, [feature]) is not None for feature in FEATURES):
+    """What a table holds, going by its header."""
+    table = as_table(path, encoding)
+    if _CODED.has_header(table, columns):
         return "responses"
-    if table.find_header(_HEADINGS, ["morphology", "frequency"]) is not None:
+    if DICTIONARY.has_header(table, columns):
         return "dictionary"
-    has_preference = table.find_header(_HEADINGS, ["speaker", "preference"]) is not None
-    return "backgrounds" if has_preference else "responses"
-
-
-def _records(table: Table) -> pd.DataFrame:
-    for required in (["stem", "suffix"], ["morphology"], ["word"]):
-        if table.find_header(_HEADINGS, required) is not None:
-            return table.records(_HEADINGS, required)
-    raise table.error(table.lines[0], "expected a header with stem and suffix, or with word")
-
-
-def _counts(table: Table, cells: pd.Series) -> list[float]:
-    counts = [table.number(cell, line) for line, cell in cells.items()]
-    if min(counts) < 0:
-        raise table.error(cells.index[counts.index(min(counts))], "a count cannot be negative")
-    return counts
+    return "backgrounds" if BACKGROUNDS.has_header(table, columns) else "responses"
 
 
 def _romaniser(table: Table, notation: Notation) -> Callable[[str, int], str]:

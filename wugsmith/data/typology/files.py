@@ -1,40 +1,65 @@
 """Lists of languages, and texts, as users keep them."""
 
+import math
 from pathlib import Path
 
 import pandas as pd
 
-from wugsmith.data.files.table import StrPath, read_frame, read_table, read_text
+from wugsmith.data.files.roles import NOT_AVAILABLE, Columns, Kind, Role, heading_key
+from wugsmith.data.files.table import Source, as_table
+from wugsmith.data.files.text import StrPath, read_text
 from wugsmith.errors import InputError
 
-_NAMES = ("glottocode", "language", "lang_id", "iso", "iso639p3code", "code", "id", "file", "name")
-_MEASURES = {"word_length": "word_length", "avg_length": "word_length", "ttr": "ttr"}
-_MEASURES |= {"entropy": "entropy", "h": "entropy"}
+# Of several columns that name the language, the most exact comes first.
+LANGUAGE = Role(
+    "language",
+    loose=[
+        "glottocode",
+        "language",
+        "lang_id",
+        "iso",
+        "iso639p3code",
+        "code",
+        "id",
+        "file",
+        "name",
+    ],
+)
+_NO_MEASURE = ("nan", *NOT_AVAILABLE)
+LANGUAGES = Kind(
+    "a list of languages",
+    roles=[
+        LANGUAGE,
+        Role("word_length", ["avg_length"], missing=_NO_MEASURE),
+        Role("ttr", missing=_NO_MEASURE),
+        Role("entropy", loose=["h"], missing=_NO_MEASURE),
+    ],
+    needs=[["language"]],
+)
+TEXTS = Kind(
+    "a table of texts",
+    roles=[Role("language"), Role("text"), Role("file")],
+    needs=[["language", "text"], ["language", "file"]],
+    keeps_others=True,
+)
 
 
-def language_column(headings: list[str]) -> str:
-    """The column that names languages most exactly, or else the first."""
-    columns = {str(heading).casefold(): heading for heading in headings}
-    return next((columns[name] for name in _NAMES if name in columns), headings[0])
-
-
-def read_languages(path: StrPath, encoding: str = "utf-8") -> pd.DataFrame:
+def read_languages(
+    path: Source, encoding: str = "utf-8", *, columns: Columns = None
+) -> pd.DataFrame:
     """`language` from a list or a table, with any of `word_length`, `ttr` and `entropy`."""
-    table = read_table(path, encoding)
-    header = table.find_header(dict.fromkeys(_NAMES, "language"), ["language"])
-    if header is None or not table.is_title(header):  # `iso` is also the code of Isoko.
+    table = as_table(path, encoding)
+    header = LANGUAGES.header_of(table, columns)
+    if not columns and (header is None or not table.is_title(header)):  # `iso` is also Isoko.
         return pd.DataFrame({"language": [cell for row in table.rows for cell in row if cell]})
-    name = language_column(table.rows[header]).casefold()
-    rows = table.records({name: "language"} | _MEASURES, ["language"])
-    for measure in rows.columns.drop("language"):
-        rows[measure] = [
-            float("nan") if cell in ("", "nan", "NaN", "NA") else table.number(cell, line)
-            for line, cell in rows[measure].items()
-        ]
-    return rows
+    found = LANGUAGES.read(table, columns)
+    measures = found.rows.columns.drop("language")
+    return found.rows.assign(**{name: found.numbers(name, empty=math.nan) for name in measures})
 
 
-def read_texts(path: StrPath, by: list[str], encoding: str = "utf-8") -> pd.DataFrame:
+def read_texts(
+    path: StrPath, by: list[str], encoding: str = "utf-8", *, columns: Columns = None
+) -> pd.DataFrame:
     """A plain text, named by its file; or a table with `language`, and `text` or `file`."""
     if not by and Path(path).suffix.lower() not in (".csv", ".tsv", ".xlsx"):
         return pd.DataFrame(
@@ -44,9 +69,14 @@ def read_texts(path: StrPath, by: list[str], encoding: str = "utf-8") -> pd.Data
                 "text": [read_text(path, encoding)],
             }
         )
-    table = read_frame(path, encoding).rename(columns=str.casefold)
-    if "file" in table and "text" not in table:
+    found = TEXTS.read(path, columns, encoding)
+    table, headings = found.rows, {heading_key(heading): heading for heading in found.others}
+    if "text" not in table:
         table["text"] = [read_text(Path(path).parent / file, encoding) for file in table.file]
-    if lacking := [name for name in ("language", "text", *by) if name not in table]:
-        raise InputError(f"{path}: the table of texts has no column named {lacking[0]!r}")
+    for name in by:
+        if heading_key(name) in headings:
+            table[name] = found.others[headings.pop(heading_key(name))]
+        elif name not in table:
+            raise InputError(f"{path}: the table of texts has no column named {name!r}")
+    found.note_unused(list(headings.values()))
     return table

@@ -1,6 +1,5 @@
 """Typologies from the catalogue, from CLDF data sets, and from users' tables."""
 
-import json
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -10,36 +9,56 @@ import numpy as np
 import pandas as pd
 
 from wugsmith.data import catalogue
-from wugsmith.data.files.table import StrPath, read_frame, read_text
+from wugsmith.data.files.notes import counted, listed, note
+from wugsmith.data.files.roles import Columns, Kind, heading_key, unheaded
+from wugsmith.data.files.table import StrPath, Table, as_table
+from wugsmith.data.typology.cldf import MISSING, VALUES, plain_values, read_cldf, read_values
 from wugsmith.data.typology.directory import COLUMNS, directory, glottocode, known_glottocode
 from wugsmith.data.typology.features import Typology
-from wugsmith.data.typology.files import language_column
+from wugsmith.data.typology.files import LANGUAGE
 from wugsmith.errors import InputError, quote
 
-_MISSING = ["", "?", "no_cov", "NA", "N/A", "n/a", "nan", "NaN"]
+FEATURES = Kind("a table of features", [LANGUAGE], [["language"]], keeps_others=True)
 _NOT_FEATURES = {*COLUMNS, "id", "language", "glottocode", "latitude", "longitude", "iso639p3code"}
 # In Grambank these say which of two orders occurs, and 3 means both.
 _TWO_ORDERS = ("GB024", "GB025", "GB065", "GB130", "GB193", "GB203")
-_TERMS = {"id": "ID", "name": "Name", "glottocode": "Glottocode", "iso639P3code": "ISO639P3code"}
-_TERMS |= {"languageReference": "Language_ID", "parameterReference": "Parameter_ID"}
-_TERMS |= {"value": "Value", "macroarea": "Macroarea"}
 
 Source: TypeAlias = Typology | pd.DataFrame | StrPath
 
 
-def load_typology(source: Source = "grambank", encoding: str = "utf-8") -> Typology:
-    """`grambank`, `wals`, `glottolog`, a CLDF folder or its metadata, or a table of languages."""
+def load_typology(
+    source: Source = "grambank", encoding: str = "utf-8", *, columns: Columns = None
+) -> Typology:
+    """Load languages with their structural features.
+
+    Args:
+        source: `grambank`, `wals`, `glottolog`, a CLDF folder or its metadata, or a file or
+            DataFrame with a row for each language and a column for each feature.
+        encoding: Of a text file without a byte-order mark.
+        columns: The heading for `language`, by default the most exact or else the first; and
+            under `ignore`, columns that are no features.
+
+    Returns:
+        The languages and their values.
+
+    Raises:
+        InputError: If a language is unknown or listed twice, or the files are not as described.
+    """
     if isinstance(source, Typology):
         return source
-    if isinstance(source, pd.DataFrame):
-        return _from_table("the table", source.astype(object).fillna("").astype(str))
-    if source in _NAMED:
-        return _NAMED[str(source)]()
-    if not (path := Path(source)).exists():
-        raise InputError(f"{quote(source, 80)} is neither a file nor one of {', '.join(_NAMED)}")
-    if path.is_dir() or path.suffix == ".json":
-        return _from_cldf(str(path), *_cldf_tables(path))
-    return _from_table(str(path), read_frame(path, encoding))
+    if not isinstance(source, pd.DataFrame):
+        if source in _NAMED:
+            return _NAMED[str(source)]()
+        if not (path := Path(source)).exists():
+            raise InputError(
+                f"{quote(source, 80)} is neither a file nor one of {', '.join(_NAMED)}"
+            )
+        if path.is_dir() or path.suffix == ".json":
+            return _from_cldf(str(path), *read_cldf(path))
+    table = as_table(source, encoding)
+    if VALUES.has_header(table, columns):
+        return _from_cldf(table.name, None, read_values(table, columns))
+    return _from_table(table, columns)
 
 
 def wals_sample(size: int) -> list[str]:
@@ -49,7 +68,8 @@ def wals_sample(size: int) -> list[str]:
 
 @cache
 def _grambank() -> Typology:
-    values = _features(catalogue.load("grambank", "world", "values").set_index("Lang_ID"))
+    cells = catalogue.load("grambank", "world", "values").set_index("Lang_ID")
+    values = _features(cells.mask(cells.isin(MISSING), ""))
     frame = catalogue.load("grambank", "world", "frame").language.tolist()
     return Typology("Grambank", directory().loc[values.index, COLUMNS], values, frame, frame)
 
@@ -58,7 +78,9 @@ def _grambank() -> Typology:
 def _wals() -> Typology:
     languages, values = (catalogue.load("wals", "world", part) for part in ("languages", "values"))
     # Its families would not match those of the languages that only Glottolog has.
-    return _from_cldf("WALS", languages.drop(columns="Family"), values)
+    return _from_cldf(
+        "WALS", languages.drop(columns="Family"), plain_values(values, MISSING, "WALS")
+    )
 
 
 def _glottolog() -> Typology:
@@ -76,10 +98,12 @@ _NAMED: dict[str, Callable[[], Typology]] = {
 }
 
 
-def _from_table(name: str, table: pd.DataFrame) -> Typology:
-    if {"Language_ID", "Parameter_ID", "Value"} <= set(table):
-        return _from_cldf(name, None, table)
-    names = table[key := language_column(list(table))]
+def _from_table(source: Table, columns: Columns) -> Typology:
+    name, source = source.name, source.untitled()
+    if "language" not in FEATURES.places_in(source, 0, columns):
+        columns = {"language": 1, **(columns or {})}
+    found = FEATURES.read(source, columns, header=0)
+    names, table = found.rows["language"], found.others.drop(columns=unheaded(0), errors="ignore")
     # A language that Glottolog lacks is taken for a misspelling, unless the table gives families.
     find = known_glottocode if "family" in map(str.casefold, map(str, table)) else glottocode
     try:
@@ -92,14 +116,21 @@ def _from_table(name: str, table: pd.DataFrame) -> Typology:
         raise InputError(
             f"{name}: {quote(names.to_numpy()[table.index.duplicated()][0])} has two rows"
         )
-    features = [c for c in table if c != key and str(c).casefold() not in _NOT_FEATURES]
+    features = [c for c in table if c.casefold() not in _NOT_FEATURES and not _is_remark(c)]
+    found.note_unused([c for c in table if c not in features and c.casefold() not in COLUMNS])
+    is_missing = table[features].isin(MISSING)
+    if missing := int(is_missing.to_numpy().sum()):
+        marks = listed(pd.unique(table[features].to_numpy()[is_missing.to_numpy()]))
+        note(f"{name}: reading {marks} as no value in {counted(missing, 'cell')}")
     own = names.where(~table.index.isin(directory().index), "").to_numpy()
-    return _assembled(name, table.assign(name=own), table[features])
+    return _assembled(name, table.assign(name=own), table[features].mask(is_missing, ""))
+
+
+def _is_remark(heading: str) -> bool:
+    return heading_key(heading).removesuffix("s") in ("note", "comment", "source", "reference")
 
 
 def _from_cldf(name: str, languages: pd.DataFrame | None, values: pd.DataFrame) -> Typology:
-    if lacking := {"Language_ID", "Parameter_ID", "Value"}.difference(values):
-        raise InputError(f"{name}: its table of values has no column {min(lacking)}")
     if languages is None:
         ids = values.Language_ID.unique()
         languages = pd.DataFrame(
@@ -112,13 +143,14 @@ def _from_cldf(name: str, languages: pd.DataFrame | None, values: pd.DataFrame) 
             f"{name}: {quote(strays.iloc[0])} has values, and is not among the languages"
         )
     cells = ["Language_ID", "Parameter_ID"]
+    values = values[values.Value != ""]
     # Several values for one feature are one more category.
     shared = values.duplicated(cells, keep=False)
     joined = values[shared].groupby(cells).Value.agg(lambda own: "|".join(sorted(set(own))))
     wide = pd.concat([values[~shared].set_index(cells).Value, joined]).unstack(fill_value="")
     wide = wide.reindex(languages.ID, fill_value="").set_axis(_cldf_codes(languages))
     # Of the varieties under one Glottocode, the best described stands for it.
-    order = wide.isin(_MISSING).sum(axis=1).to_numpy().argsort(kind="stable")
+    order = (wide == "").sum(axis=1).to_numpy().argsort(kind="stable")
     kept = sorted(order[~wide.index[order].duplicated()])
     return _assembled(name, languages.set_axis(wide.index).iloc[kept], wide.iloc[kept])
 
@@ -128,29 +160,6 @@ def _cldf_codes(languages: pd.DataFrame) -> pd.Index:
     by_iso = pd.Series(table.index, table.iso)[lambda own: own.index != ""]
     found = codes.Glottocode.where(codes.Glottocode != "", codes.ISO639P3code.map(by_iso))
     return pd.Index(found.fillna(languages.ID))
-
-
-def _cldf_tables(path: Path) -> tuple[pd.DataFrame | None, pd.DataFrame]:
-    """The languages and the values, with their columns under CLDF's default names."""
-    folder = path.parent if path.is_file() else path / "cldf" if (path / "cldf").is_dir() else path
-    metadata = [path] if path.is_file() else sorted(folder.glob("*metadata.json"))
-    if not metadata:
-        has_languages = (languages := folder / "languages.csv").exists()
-        return read_frame(languages) if has_languages else None, read_frame(folder / "values.csv")
-    text, tables = read_text(metadata[0]), {}
-    try:
-        for table in json.loads(text)["tables"]:
-            terms = {
-                c["name"]: c.get("propertyUrl", "").partition("#")[2]
-                for c in table["tableSchema"]["columns"]
-            }
-            names = {name: _TERMS[term] for name, term in terms.items() if term in _TERMS}
-            tables[str(table.get("dc:conformsTo")).partition("#")[2]] = folder / table["url"], names
-        wanted = tables.get("LanguageTable"), tables["ValueTable"]
-    except (ValueError, LookupError, TypeError, AttributeError):
-        raise InputError(f"{metadata[0]}: this describes no CLDF data set with values") from None
-    first, second = (own and read_frame(own[0]).rename(columns=own[1]) for own in wanted)
-    return first, second
 
 
 def _assembled(name: str, own: pd.DataFrame, cells: pd.DataFrame) -> Typology:
@@ -169,7 +178,7 @@ def _assembled(name: str, own: pd.DataFrame, cells: pd.DataFrame) -> Typology:
 def _features(cells: pd.DataFrame) -> pd.DataFrame:
     """A column of numbers with decimals is a scale. In any other, the values are categories."""
     features = {}
-    for name, column in cells.astype(object).mask(cells.isin(_MISSING)).items():
+    for name, column in cells.astype(object).mask(cells == "").items():
         levels = pd.Series(distinct := column.dropna().unique(), distinct, dtype=str)
         numbers = pd.to_numeric(levels.str.replace(",", "."), errors="coerce")
         if name in _TWO_ORDERS:
