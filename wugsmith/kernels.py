@@ -8,9 +8,14 @@ changing a kernel that one in another file calls, delete the `*.nbi` files.
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeAlias
 
 import numba
+
+# For annotations: an element of a numpy array with named fields, and such an array. Kernels can
+# write `record.name` for `record["name"]`, which type checkers do not know.
+Record: TypeAlias = Any
+Records: TypeAlias = Any
 
 
 def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:

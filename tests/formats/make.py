@@ -14,6 +14,7 @@ import wugsmith as ws
 from wugsmith.data.children.files import read_lexicon
 from wugsmith.data.files.archive import FORMAT
 from wugsmith.stochastic.grammar import Change, Gen, Ident, Inventory, Markedness
+from wugsmith.stochastic.inflection.edit.storage import FEATURES_VERSION
 
 ROWS = pd.DataFrame(
     [
@@ -48,6 +49,7 @@ def models(encoder):
     return {
         "affix": (lambda: ws.AffixTransducer().fit(ROWS), cells),
         "edit": (lambda: ws.EditTransducer().fit(ROWS), cells),
+        f"edit-features-{FEATURES_VERSION}": (lambda: ws.EditTransducer().fit(ROWS), cells),
         "reinflector": (lambda: reinflector.fit([ROWS, PAIRS]), PAIRS[:2]),
         "gru": (lambda: ws.GruInflector(**TINY).fit(ROWS), cells),
         "transformer": (lambda: ws.TransformerInflector(**TINY).fit(ROWS), cells),
@@ -87,9 +89,11 @@ if __name__ == "__main__":
         for name, (fit, items) in models(scratch).items():
             if not (path := folder / f"{name}.wug").exists():
                 (model := fit()).save(path)
+                predicted = model.predict(items)
                 found = {
                     "items": items.to_dict("list"),
-                    "probability": model.predict(items).probability.tolist(),
+                    "probability": predicted.probability.tolist(),
+                    "forms": predicted.select_dtypes(exclude="float").to_dict("list"),
                 }
                 path.with_suffix(".json").write_text(
                     json.dumps(found, ensure_ascii=False) + "\n", "utf-8"

@@ -9,48 +9,113 @@ import pytest
 import wugsmith as ws
 from wugsmith.data.inflection.tags import parse_tags
 from wugsmith.stochastic.inflection.base import Cell
-from wugsmith.stochastic.inflection.edit import context, search, state, training
-from wugsmith.stochastic.inflection.edit.letters import COPY, DELETE, EDGE, NEXT
+from wugsmith.stochastic.inflection.edit import (
+    attributes,
+    experts,
+    features,
+    maxent,
+    search,
+    state,
+    templates,
+    training,
+    weights,
+    workspace,
+)
+from wugsmith.stochastic.inflection.edit.alphabet import COPY, DELETE, EDGE, NEXT_SLOT
+from wugsmith.stochastic.inflection.edit.bundles import TAG_PAIR
+from wugsmith.stochastic.inflection.edit.siblings import NO_ACTION
 from wugsmith.stochastic.inflection.ragged import pack
 
 
-def enumerate_forms(one, longest):
+def judges_for(transducer, lemma, tags):
+    """One for each direction, turned to this cell."""
+    cells = transducer.encoding.encode([Cell(lemma, parse_tags(tags))], transducer.memory)
+    judges = [
+        experts.new_judge(its_experts, transducer.blend, its_cells)
+        for its_experts, its_cells in zip(transducer.experts, cells, strict=True)
+    ]
+    for judge in judges:
+        experts.turn_to(judge, 0)
+    return judges
+
+
+def enumerate_forms(judge, longest):
     """The probability of every form up to a length, by walking through all the derivations."""
-    queue, totals = one.words.slots.values, Counter()
-    context.begin(one.words, 0, one.context)
+    slots, totals = judge.cells.slots.values, Counter()
 
     def walk(now, written, probability):
-        actions = np.zeros(one.words.actions, np.float32)
-        search.score_state(one, 0, 0, now, actions)
-        reading = one.context.views[now[state.POSITION], state.IN]
+        actions = np.zeros(judge.cells.n_actions, np.float32)
+        experts.judge_state(judge, 0, now[0], actions)
+        reading = workspace.letter_to_read(now[0], judge.workspace.environments)
         for action in np.flatnonzero(actions):
             letter = reading if action == COPY else action
             if letter == EDGE:
                 totals[written] += probability * actions[action]
-            elif action in (DELETE, NEXT) or len(written) < longest:
-                state.advance(then := now.copy(), action, reading, queue, one.words.classes)
-                more = () if action in (DELETE, NEXT) else (letter,)
+            elif action in (DELETE, NEXT_SLOT) or len(written) < longest:
+                then = now.copy()
+                state.advance(then[0], action, reading, slots, judge.cells.sound_classes)
+                more = () if action in (DELETE, NEXT_SLOT) else (letter,)
                 walk(then, written + more, probability * float(actions[action]))
 
-    state.start(first := np.zeros(state.STATE_SIZE, np.int64), queue)
+    state.start(first := np.zeros(1, attributes.STATE), slots)
     walk(first, (), 1.0)
     return totals
 
 
 def test_a_forms_probability_sums_its_derivations():
     rows = [("ab", "N;PL", "aba"), ("ba", "N;PL", "bb"), ("aa", "N;PL", "baa"), ("b", "N;PL", "a")]
-    transducer = ws.EditTransducer().fit(rows)._transducer
-    words = transducer.encoding.words([Cell("bb", parse_tags("N;PL"))], transducer.memory)
-    beams = (search.Beam(0, 0.0, 10),) * 2
-    both = tuple(
-        search.searcher(e, w, beams) for e, w in zip(transducer.both(), words, strict=True)
-    )
-    exact = [enumerate_forms(one, 4) for one in both]
-    assert 0.9 < sum(exact[0].values()) <= 1 + 1e-5
-    for form, _ in exact[0].most_common(5):
-        *_, found = search.decode(both, np.arange(1), beams, pack([form]))
-        for total, true in zip(found, (exact[0][form], exact[1][form[::-1]]), strict=True):
+    judges = judges_for(ws.EditTransducer().fit(rows)._transducer, "bb", "N;PL")
+    beams = (search.Beam(0, 0.0),) * 2
+    searchers = tuple(search.new_searcher(judge, 10, beams) for judge in judges)
+    forward, backward = (enumerate_forms(judge, 4) for judge in judges)
+    assert 0.9 < sum(forward.values()) <= 1 + 1e-5
+    for form, _ in forward.most_common(5):
+        [found] = search.find_forms(searchers, np.arange(1), beams, pack([form])).probabilities
+        for total, true in zip(found, (forward[form], backward[form[::-1]]), strict=True):
             assert true - 0.02 <= total <= true * (1 + 1e-4)
+
+
+def test_the_attributes_say_what_their_names_say():
+    transducer = ws.EditTransducer().fit([("tapuk", "N;PL", "tapusi")])._transducer
+    judge, _ = judges_for(transducer, "tapuk", "N;PL")
+    t, a, p, u, k, s = transducer.encoding.alphabet.encode(["tapuks"]).values
+    here = judge.workspace.environments[2]
+    assert here["ahead"].tolist() == [p, u, k, EDGE, EDGE, EDGE]
+    assert here["behind"].tolist() == [a, t, EDGE]
+    assert here["vowel_ahead"].tolist() == [u, EDGE]
+    assert here[["from_start", "to_end", "n_syllables", "round"]].item() == (2, 3, 2, 1)
+
+    slots, now = judge.cells.slots.values, np.zeros(1, attributes.STATE)
+    state.start(now, slots)
+    for action, reading in zip([COPY] * 4 + [DELETE, s], [t, a, p, u, k, EDGE], strict=True):
+        state.advance(now[0], action, reading, slots, judge.cells.sound_classes)
+    workspace.load_state(now[0], judge.workspace)
+    seen = judge.workspace.attributes[attributes.columns("output[:3] deleted[0] position to_end")]
+    assert seen.tolist() == [s, u, p, k, 5, 0]
+
+
+def test_a_template_with_an_unknown_attribute_is_named():
+    for name in ("colour", "ahead[:7]", "ahead[9:]", "ahead"):
+        with pytest.raises(KeyError, match="not among the attributes"):
+            attributes.columns(name)
+
+
+def test_buffers_grow_with_the_templates(monkeypatch, classes):
+    more = [templates.Template(f"zone {name}", last=TAG_PAIR) for name in attributes.NAMES[:40]]
+    monkeypatch.setattr(templates, "GROUPS", [group + more for group in templates.GROUPS])
+    table, _ = classes
+    assert ws.EditTransducer().fit(table[:59]).predict(table[59:60]).form.item() == table.form[59]
+
+
+def test_listing_too_many_features_raises_rather_than_overruns():
+    transducer = ws.EditTransducer().fit([("tapuk", "N;PL", "tapusi")])._transducer
+    judge, _ = judges_for(transducer, "tapuk", "N;PL")
+    cramped = judge._replace(features=judge.features[:5])
+    scores = np.zeros(judge.cells.n_actions, np.float32)
+    with pytest.raises(IndexError, match="new_features"):
+        experts.judge_state(cramped, 0, np.zeros(1, attributes.STATE)[0], scores)
+    with pytest.raises(IndexError, match="no room"):
+        weights.add_entry(weights.no_weights(), 7, COPY)
 
 
 def test_the_probabilities_of_all_strings_sum_to_nearly_one():
@@ -110,28 +175,26 @@ def test_transfer_is_kept_only_if_it_helps(harmonic):
 
 
 def test_an_update_follows_the_gradient_of_the_log_likelihood():
-    from wugsmith.stochastic.inflection.edit import maxent, weights
-
-    store, scores = weights.empty(), np.array([0.5, -1, 2, 0.3])
-    for action in range(4):
-        store.entries[weights.add_entry(store, 7, action), weights.WEIGHT] = scores[action]
-    one = np.ones(1, np.int64)
-    features = maxent.Features(
-        pack([]), 7 * one, maxent.ANY * one, 0 * one, np.zeros(4, np.float32)
-    )
-    maxent.add_weights(store, 1, features)
-    features.scores[:] = np.exp(features.scores) / np.exp(features.scores).sum()
-    store.entries[:, weights.SQUARES] = 1e8  # AdaGrad's step is now the gradient itself.
-    training._update(store, training.Schedule(rate=1e4), 1, 1, 0.0, features)
-    maxent.add_weights(store, 1, features)
+    store = weights.with_room(weights.no_weights(), weights.Room(features=1, entries=8))
+    scores, key, right = np.array([0.5, -1, 2, 0.3]), 7, 1
+    for action, score in enumerate(scores):
+        store.entries[weights.add_entry(store, key, action), weights.WEIGHT] = score
+    listed = np.zeros(1, features.FEATURE)
+    listed["key"], listed["hinted"] = key, NO_ACTION
+    found = np.zeros(4, np.float32)
+    maxent.sum_weights(store, listed, found)
+    store.entries[:, weights.SQUARED_GRADIENTS] = 100**2  # AdaGrad now divides every step by 100.
+    training.update(store, listed, np.exp(found) / np.exp(found).sum(), right, 0.0)
+    maxent.sum_weights(store, listed, found)
+    step = (found - scores) * 100 / training._RATE
 
     def log_likelihood(w):
-        return w[1] - math.log(np.exp(w).sum())
+        return w[right] - math.log(np.exp(w).sum())
 
     slopes = [
         (log_likelihood(scores + h) - log_likelihood(scores - h)) / 2e-5 for h in np.eye(4) * 1e-5
     ]
-    assert features.scores - scores == pytest.approx(slopes, abs=1e-4)
+    assert step == pytest.approx(slopes, abs=5e-4)
 
 
 @pytest.mark.parametrize(

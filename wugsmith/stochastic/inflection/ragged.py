@@ -3,16 +3,20 @@
 from collections.abc import Sequence
 from functools import partial
 from itertools import chain, pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numba import types
-from numba.extending import intrinsic
 
 from wugsmith.kernels import kernel
 
 
 class Ragged(NamedTuple):
+    """Rows of different lengths. Row n is `values[starts[n] : starts[n + 1]]`.
+
+    >>> pack([[7, 8], [], [9]])
+    Ragged(values=array([7, 8, 9]), starts=array([0, 2, 2, 3]))
+    """
+
     values: np.ndarray
     starts: np.ndarray  # One more than there are rows.
 
@@ -22,46 +26,42 @@ def pack(rows: Sequence[Sequence[int]]) -> Ragged:
 
 
 def code_points(words: Sequence[str]) -> Ragged:
+    """A row for each word, with the Unicode number of each letter."""
     codes = np.frombuffer("".join(words).encode("utf-32-le"), np.uint32)
     return Ragged(codes.astype(np.int64), offsets(words))
 
 
 def strings(codes: Ragged) -> list[str]:
+    """The reverse of `code_points`."""
     text = codes.values.astype(np.uint32).tobytes().decode("utf-32-le")
     starts = codes.starts.tolist()
     return [text[start:end] for start, end in pairwise(starts)]
 
 
 def offsets(rows: Sequence[Sequence[object]]) -> np.ndarray:
+    """Where each row starts when they are laid end to end, and where the last one ends."""
     return np.cumsum([0, *map(len, rows)], dtype=np.int64)
 
 
 def backwards(rows: Ragged) -> Ragged:
     """Each row reversed."""
-    mirrors = np.repeat(rows.starts[:-1] + rows.starts[1:] - 1, np.diff(rows.starts))
-    return Ragged(rows.values[mirrors - np.arange(len(mirrors))], rows.starts)
+    firsts, lasts = rows.starts[:-1], rows.starts[1:] - 1
+    # An index and its mirror image add up to the first plus the last index of their row.
+    sums = np.repeat(firsts + lasts, np.diff(rows.starts))
+    return Ragged(rows.values[sums - np.arange(len(sums))], rows.starts)
 
 
-@intrinsic
-def _borrow(_: Any, array: Any, start: Any, end: Any) -> Any:
-    """`array[start:end]` with no owner, so that passing it about counts no references."""
-
-    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        view = context.make_array(array)(context, builder, arguments[0])
-        view.data = builder.gep(view.data, [arguments[1]])
-        view.nitems = builder.sub(arguments[2], arguments[1])
-        view.shape = builder.insert_value(view.shape, view.nitems, 0)
-        view.meminfo, view.parent = view.meminfo.type(None), view.parent.type(None)
-        return view._getvalue()
-
-    return array(array, types.int64, types.int64), generate
-
-
-@partial(kernel, forceinline=True)
+@partial(kernel, inline="always")  # Pasted into its caller, as a leaf cannot be handed an array.
 def row(rows: Ragged, index: int) -> np.ndarray:
-    """For use inside kernels, while `rows` lives."""
-    return _borrow(rows.values, rows.starts[index], rows.starts[index + 1])
+    """One row, as a view."""
+    return rows.values[rows.starts[index] : rows.starts[index + 1]]
+
+
+def longest(rows: Ragged) -> int:
+    """The length of the longest row."""
+    return int(np.diff(rows.starts).max(initial=0))
 
 
 def head(rows: Ragged, size: int) -> Ragged:
+    """The first `size` rows."""
     return Ragged(rows.values[: rows.starts[size]], rows.starts[: size + 1])

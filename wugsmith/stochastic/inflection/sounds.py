@@ -7,6 +7,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from itertools import pairwise
+from typing import NamedTuple
 
 # Counting alone mistakes a few letters in small samples, so plain cases are settled first.
 PLAIN_VOWELS = frozenset("aeiouæøœıɑɐɒɛɜəɘɤɨɪɯɔɵʉʊʌʏαεηιουωаеиоуыэюяіє")
@@ -15,9 +16,22 @@ _SONORANT = frozenset("mnlrjwŋɲʎɾμνλρмнлрйң")
 _BACK = frozenset("aouıɑɒɔɯʊʌαοωаоуыяюұ")
 _ROUND = frozenset("ouyøœɔɵʉʊʏοωоуюөүұ")
 _NEUTRAL = frozenset("ei")  # Vowel harmony often looks past these.
-_FRONTING = frozenset("\u0308\u030b")
+_FRONTING = frozenset("\u0308\u030b")  # The accents of ö and ő.
 
+# The classes of sounds. Those from CONSONANT on are all consonants.
 EDGE, VOWEL, ACCENT, VOICELESS, SONORANT, OTHER = range(6)
+CONSONANT = VOICELESS
+N_CLASSES = OTHER + 1
+
+_NO_VOWEL = 2
+
+
+class Harmony(NamedTuple):
+    """What a suffix may have to agree with. Each is 0 or 1, or 2 if there is no such vowel."""
+
+    back: int  # Of the word's last vowel.
+    round: int
+    back_past_neutral: int  # Of its last vowel that is not neutral.
 
 
 def is_accent(letter: str) -> bool:
@@ -32,46 +46,57 @@ def find_vowels(words: Iterable[str]) -> str:
     'აი'
     """
     text = " ".join(set(words))
-    text = text.translate(dict.fromkeys(map(ord, filter(is_accent, set(text)))))
+    accents = "".join(filter(is_accent, set(text)))
+    text = text.translate(str.maketrans("", "", accents))
+    # Besides letters, take marks (M) and private or format characters (C).
     letters = sorted(c for c in set(text) if c.isalpha() or unicodedata.category(c)[0] in "MC")
     beside: dict[str, Counter[str]] = {letter: Counter() for letter in letters}
     for (left, right), count in Counter(pairwise(text)).items():
         if left != right and left in beside and right in beside:
             beside[left][right] += count
             beside[right][left] += count
-    lead = {letter: beside[letter].total() for letter in letters}
+    # How much more often each letter stands beside a consonant than beside a vowel. At first,
+    # all letters count as consonants.
+    excess = {letter: beside[letter].total() for letter in letters}
     plain = [letter for letter in letters if letter.lower() in PLAIN_VOWELS]
     vowels = []
-    while lead:
-        vowel = plain.pop() if plain else max(lead, key=lead.__getitem__)
-        if lead.pop(vowel) <= 0 and vowel.lower() not in PLAIN_VOWELS:
+    while excess:
+        vowel = plain.pop() if plain else max(excess, key=excess.__getitem__)
+        if excess.pop(vowel) <= 0 and vowel.lower() not in PLAIN_VOWELS:
             break
         vowels.append(vowel)
-        for letter in lead:
-            lead[letter] -= 2 * beside[letter][vowel]
+        for letter in excess:
+            excess[letter] -= 2 * beside[letter][vowel]  # These neighbours change sides.
     return "".join(sorted(vowels))
 
 
 def sound_class(letter: str, vowels: str) -> int:
-    if letter in vowels or is_accent(letter):
-        return VOWEL if letter in vowels else ACCENT
+    if letter in vowels:
+        return VOWEL
+    if is_accent(letter):
+        return ACCENT
     if letter.isspace():
         return EDGE
-    return VOICELESS if letter in _VOICELESS else SONORANT if letter in _SONORANT else OTHER
+    if letter in _VOICELESS:
+        return VOICELESS
+    return SONORANT if letter in _SONORANT else OTHER
 
 
-def harmony(word: str) -> tuple[int, int, int]:
-    """Whether the last vowel is back; whether it is round; and the last one not neutral, back.
+def harmony(word: str) -> Harmony:
+    """The harmony of a decomposed word.
 
     >>> harmony("papir")
-    (0, 0, 1)
+    Harmony(back=0, round=0, back_past_neutral=1)
     """
-    last = None
     word = word.lower()
-    for place in range(len(word) - 1, -1, -1):
-        if (letter := word[place]) in PLAIN_VOWELS or letter in _BACK or letter in _ROUND:
-            back = int(letter in _BACK and word[place + 1 : place + 2] not in _FRONTING)
-            last = last or (back, int(letter in _ROUND))
+    back = rounded = _NO_VOWEL
+    for place in reversed(range(len(word))):
+        letter = word[place]
+        if letter in PLAIN_VOWELS or letter in _BACK or letter in _ROUND:
+            is_fronted = word[place + 1 : place + 2] in _FRONTING
+            is_back = int(letter in _BACK and not is_fronted)
+            if back == _NO_VOWEL:
+                back, rounded = is_back, int(letter in _ROUND)
             if letter not in _NEUTRAL:
-                return (*last, back)
-    return (*(last or (2, 2)), 2)
+                return Harmony(back, rounded, back_past_neutral=is_back)
+    return Harmony(back, rounded, back_past_neutral=_NO_VOWEL)

@@ -4,41 +4,54 @@ import numpy as np
 
 from wugsmith.kernels import kernel
 from wugsmith.stochastic.inflection.alignment import Alignment
-from wugsmith.stochastic.inflection.edit.letters import COPY, DELETE, NEXT
+from wugsmith.stochastic.inflection.edit.alphabet import COPY, DELETE, NEXT_SLOT
 from wugsmith.stochastic.inflection.ragged import Ragged, backwards, row
 
+FORWARD, BACKWARD = DIRECTIONS = range(2)  # From the left, and from the right.
 
-def derive_both(forms: Ragged, copied: Alignment, cuts: list[Ragged]) -> list[Ragged]:
-    """From the left and from the right. Each has its own cuts, both counted from the left."""
-    lengths = np.repeat(np.diff(forms.starts), np.diff(cuts[1].starts))
-    from_right = backwards(Ragged(lengths - cuts[1].values, cuts[1].starts))
+
+def derive(forms: Ragged, copied: Alignment, boundaries: list[Ragged]) -> list[Ragged]:
+    """The derivations in each direction.
+
+    `boundaries[direction]` holds the offsets in each form at which one slot gives way to the next.
+    Both directions count them from the left.
+    """
+    from_left = boundaries[BACKWARD]
+    lengths = np.repeat(np.diff(forms.starts), np.diff(from_left.starts))
+    from_right = backwards(Ragged(lengths - from_left.values, from_left.starts))
     mirrored = Alignment(backwards(copied.lemmas), backwards(copied.forms))
-    return [_derive(forms, copied, cuts[0]), _derive(backwards(forms), mirrored, from_right)]
+    return [
+        _derive(forms, copied, boundaries[FORWARD]),
+        _derive(backwards(forms), mirrored, from_right),
+    ]
 
 
 @kernel
-def _derive(forms: Ragged, copied: Alignment, cuts: Ragged) -> Ragged:
-    """Between two copies, deletions come first. The last copy ends the word.
-
-    `cuts` are the offsets in each form at which the next slot starts.
-    """
-    words = len(forms.starts) - 1
-    size = len(copied.lemmas.values) + len(forms.values) + len(cuts.values) + words
-    actions, starts = np.empty(size, np.int64), np.zeros(words + 1, np.int64)
+def _derive(forms: Ragged, copied: Alignment, boundaries: Ragged) -> Ragged:
+    """Between two copies, deletions come first. The last copy is of the edge, and ends the word."""
+    n_forms = len(forms.starts) - 1
+    most_steps = len(copied.lemmas.values) + len(forms.values) + len(boundaries.values) + n_forms
+    actions = np.empty(most_steps, np.int64)
+    starts = np.zeros(n_forms + 1, np.int64)
     step = 0
-    for word in range(words):
-        form, cut = row(forms, word), row(cuts, word)
-        in_lemma, in_form = row(copied.lemmas, word), row(copied.forms, word)
-        i = j = slot = 0
-        while i <= len(in_lemma):
-            if i < len(in_lemma) and not in_lemma[i]:
-                actions[step], i = DELETE, i + 1
-            elif slot < len(cut) and cut[slot] == j:
-                actions[step], slot = NEXT, slot + 1
-            elif j < len(form) and not in_form[j]:
-                actions[step], j = form[j], j + 1
+    for number in range(n_forms):
+        form, its_boundaries = row(forms, number), row(boundaries, number)
+        copied_in_lemma, copied_in_form = row(copied.lemmas, number), row(copied.forms, number)
+        n_read = n_written = slot = 0
+        while n_read <= len(copied_in_lemma):
+            if n_read < len(copied_in_lemma) and not copied_in_lemma[n_read]:
+                actions[step] = DELETE
+                n_read += 1
+            elif slot < len(its_boundaries) and its_boundaries[slot] == n_written:
+                actions[step] = NEXT_SLOT
+                slot += 1
+            elif n_written < len(form) and not copied_in_form[n_written]:
+                actions[step] = form[n_written]
+                n_written += 1
             else:
-                actions[step], i, j = COPY, i + 1, j + 1
+                actions[step] = COPY
+                n_read += 1
+                n_written += 1
             step += 1
-        starts[word + 1] = step
+        starts[number + 1] = step
     return Ragged(actions[:step], starts)

@@ -1,68 +1,98 @@
-"""From words and tags to the arrays that the kernels read."""
+"""From lemmas and bundles to the arrays that the kernels read."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from wugsmith.data.inflection.tags import Bundle
+from wugsmith.hashing import key_of
+from wugsmith.kernels import Records
 from wugsmith.stochastic.inflection import sounds
 from wugsmith.stochastic.inflection.base import Cell
-from wugsmith.stochastic.inflection.edit import state
-from wugsmith.stochastic.inflection.edit.bundles import encode_bundles
-from wugsmith.stochastic.inflection.edit.context import Words
-from wugsmith.stochastic.inflection.edit.hashing import name_hash
-from wugsmith.stochastic.inflection.edit.letters import Letters
+from wugsmith.stochastic.inflection.edit.alphabet import Alphabet
+from wugsmith.stochastic.inflection.edit.bundles import Bundles, encode_bundles
+from wugsmith.stochastic.inflection.edit.derivations import BACKWARD, FORWARD
 from wugsmith.stochastic.inflection.edit.memory import Memory
-from wugsmith.stochastic.inflection.edit.siblings import Known
+from wugsmith.stochastic.inflection.edit.siblings import NO_PARADIGM, KnownForms
 from wugsmith.stochastic.inflection.edit.slots import STEM, Slots
-from wugsmith.stochastic.inflection.ragged import backwards, pack
+from wugsmith.stochastic.inflection.edit.state import STEM_SLOT
+from wugsmith.stochastic.inflection.ragged import Ragged, backwards, pack
+
+_HARMONY = np.dtype([(name, np.int64) for name in sounds.Harmony._fields])
+
+
+class Cells(NamedTuple):
+    """Cells to inflect, as one direction reads them. In a kernel, a cell is a number."""
+
+    lemmas: Ragged
+    harmony: Records  # A record of `sounds.Harmony` for each cell.
+    bundle_of: np.ndarray  # The number of each cell's bundle.
+    bundles: Bundles
+    slots: Ragged  # Of each bundle, in the order in which they are filled.
+    known: KnownForms
+    sound_classes: np.ndarray  # Of each letter.
+    n_actions: int
 
 
 @dataclass(frozen=True)
 class Encoding:
-    letters: Letters
-    facets: list[str]
+    alphabet: Alphabet
+    common_tags: list[str]
     slots: list[Slots]  # For each direction.
 
-    def words(self, cells: Sequence[Cell], memory: Memory, own: int | None = None) -> list[Words]:
-        """The cells, from the left and from the right. Only the first `own` have siblings."""
+    def encode(
+        self, cells: Sequence[Cell], memory: Memory, n_own: int | None = None
+    ) -> list[Cells]:
+        """The cells for each direction. If `n_own` is given, only so many have siblings."""
         numbers: dict[Bundle, int] = {}
-        tags = np.array([numbers.setdefault(cell.bundle, len(numbers)) for cell in cells])
-        queues = [
-            pack([_numbered(slots.of(bundle))[::step] for bundle in numbers])
-            for slots, step in zip(self.slots, (1, -1), strict=True)
-        ]
-        known = dict.fromkeys(cell.word for cell in cells[:own] if cell.word in memory.paradigms)
-        places = {lemma: place for place, lemma in enumerate(known)}
-        paradigms = pack([memory.paradigms[lemma] for lemma in known])
-        owners = np.full(len(cells), -1)
-        owners[:own] = [places.get(cell.word, -1) for cell in cells[:own]]
-        their_tags = np.zeros(len(memory.cells), np.int64)
-        their_tags[paradigms.values] = [
-            numbers.setdefault(memory.cells[n].bundle, len(numbers))
-            for n in paradigms.values.tolist()
-        ]
-        lemmas = self.letters.encode([cell.word for cell in cells])
-        traits = np.array([sounds.harmony(cell.word) for cell in cells])
-        bundles = encode_bundles(list(numbers), self.facets)
-        shared = self.letters.classes(), self.letters.actions
-        return [
-            Words(
-                words,
-                traits,
-                tags,
-                bundles,
-                queue,
-                owners,
-                Known(paradigms, their_tags, steps),
-                *shared,
-            )
-            for words, queue, steps in zip(
-                (lemmas, backwards(lemmas)), queues, memory.derivations, strict=True
-            )
-        ]
+        bundle_of = np.array([numbers.setdefault(cell.bundle, len(numbers)) for cell in cells])
+        slots = {
+            direction: pack([_slot_keys(self.slots[direction], bundle) for bundle in numbers])
+            for direction in (FORWARD, BACKWARD)
+        }
+        known = _known_forms(cells, memory, n_own, numbers)
+        forward = Cells(
+            lemmas=self.alphabet.encode([cell.word for cell in cells]),
+            harmony=np.array([sounds.harmony(cell.word) for cell in cells], _HARMONY),
+            bundle_of=bundle_of,
+            bundles=encode_bundles(list(numbers), self.common_tags),
+            slots=slots[FORWARD],
+            known=known,
+            sound_classes=self.alphabet.sound_classes(),
+            n_actions=self.alphabet.n_actions,
+        )
+        backward = forward._replace(
+            lemmas=backwards(forward.lemmas),
+            slots=backwards(slots[BACKWARD]),
+            known=known._replace(derivations=memory.derivations[BACKWARD]),
+        )
+        return [forward, backward]
 
 
-def _numbered(slots: list[str]) -> list[int]:
-    return [state.STEM if slot == STEM else name_hash(slot) for slot in slots]
+def _slot_keys(slots: Slots, bundle: Bundle) -> list[int]:
+    return [STEM_SLOT if name == STEM else key_of(name) for name in slots.of(bundle)]
+
+
+def _known_forms(
+    cells: Sequence[Cell], memory: Memory, n_own: int | None, numbers: dict[Bundle, int]
+) -> KnownForms:
+    """The training rows of the cells' lemmas, read forwards. Their bundles join `numbers`."""
+    lemmas = [cell.word for cell in cells[:n_own]]
+    known_lemmas = dict.fromkeys(lemma for lemma in lemmas if lemma in memory.rows_of)
+    paradigms = pack([memory.rows_of[lemma] for lemma in known_lemmas])
+    paradigm_of_lemma = {lemma: number for number, lemma in enumerate(known_lemmas)}
+    paradigm_of = np.full(len(cells), NO_PARADIGM)
+    paradigm_of[:n_own] = [paradigm_of_lemma.get(lemma, NO_PARADIGM) for lemma in lemmas]
+    bundle_of = np.zeros(len(memory.cells), np.int64)
+    bundle_of[paradigms.values] = [
+        numbers.setdefault(memory.cells[number].bundle, len(numbers))
+        for number in paradigms.values.tolist()
+    ]
+    return KnownForms(
+        paradigm_of=paradigm_of,
+        paradigms=paradigms,
+        bundle_of=bundle_of,
+        derivations=memory.derivations[FORWARD],
+    )

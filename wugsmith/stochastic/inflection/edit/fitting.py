@@ -2,75 +2,88 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-
-import numpy as np
+from dataclasses import dataclass
 
 from wugsmith.stochastic.inflection import sounds
 from wugsmith.stochastic.inflection.alignment import Alignment, align, stem_spans
 from wugsmith.stochastic.inflection.base import Example
-from wugsmith.stochastic.inflection.edit import forest, tagger, training
-from wugsmith.stochastic.inflection.edit import weights as store
-from wugsmith.stochastic.inflection.edit.bundles import common_facets
-from wugsmith.stochastic.inflection.edit.derivations import derive_both
+from wugsmith.stochastic.inflection.edit.alphabet import Alphabet
+from wugsmith.stochastic.inflection.edit.augment import invent_stems, mark_as_foreign
+from wugsmith.stochastic.inflection.edit.blend import blend_for
+from wugsmith.stochastic.inflection.edit.bundles import find_common_tags
+from wugsmith.stochastic.inflection.edit.derivations import DIRECTIONS, FORWARD, derive
 from wugsmith.stochastic.inflection.edit.encoding import Encoding
-from wugsmith.stochastic.inflection.edit.letters import Letters
+from wugsmith.stochastic.inflection.edit.experts import Experts
+from wugsmith.stochastic.inflection.edit.forest import grow_forest
 from wugsmith.stochastic.inflection.edit.memory import Memory
-from wugsmith.stochastic.inflection.edit.slots import learn_slots
-from wugsmith.stochastic.inflection.edit.templates import TEMPLATES, compile_templates
-from wugsmith.stochastic.inflection.edit.transducer import Blend, Transducer
-from wugsmith.stochastic.inflection.ragged import head
+from wugsmith.stochastic.inflection.edit.slots import Slots, learn_slots
+from wugsmith.stochastic.inflection.edit.tagger import fit_tagger
+from wugsmith.stochastic.inflection.edit.training import train
+from wugsmith.stochastic.inflection.edit.transducer import Transducer
+from wugsmith.stochastic.inflection.ragged import Ragged, head
 from wugsmith.threads import thread_count
 
 
-def align_examples(examples: Sequence[Example], vowels: str) -> Alignment:
-    lemmas, forms = [cell.word for cell, _ in examples], [form for _, form in examples]
-    return align(lemmas, forms, [cell.bundle.part_of_speech for cell, _ in examples], vowels)
+@dataclass(frozen=True)
+class Settings:
+    """All that a fit depends on besides the language's own rows. It is saved with the model."""
+
+    seed: int
+    borrowed: Sequence[Example] = ()  # Rows of a related language.
+    invents_stems: bool = False
+    sharpness: float = 1.0  # See `Blend.sharpened`.
 
 
-def fit(own: Sequence[Example], more: Sequence[Example], seed: int) -> Transducer:
-    """`more` are borrowed or invented. They teach, but are not remembered as words."""
-    cells, forms = zip(*own, *more, strict=True)
+def fit(own: Sequence[Example], settings: Settings) -> Transducer:
+    """Borrowed and invented rows teach, but are not remembered as words."""
+    examples = [*own, *_extra_examples(own, settings)]
+    cells, forms = zip(*examples, strict=True)
     lemmas, bundles = zip(*cells, strict=True)
     vowels = sounds.find_vowels(forms)
-    copied = align_examples([*own, *more], vowels)
-    letters = Letters.learn(lemmas, forms, copied.forms, vowels)
-    stems, size = stem_spans(copied.forms), len(own)
+    copied = _align(examples, vowels)
+    stems = stem_spans(copied.forms)
+    alphabet = Alphabet.learn(lemmas, forms, copied.forms, vowels)
+    encoded_forms = alphabet.encode(forms)
+    n_own = len(own)
+    copied_in_own = Alignment(head(copied.lemmas, n_own), head(copied.forms, n_own))
+    memory = Memory(cells[:n_own], forms[:n_own], copied_in_own, alphabet)
+    # Each direction has its own seed, and cuts the affixes anew, so that their mistakes differ.
+    seeds = [len(DIRECTIONS) * settings.seed + direction for direction in DIRECTIONS]
+
+    def cut_affixes(direction: int) -> tuple[Slots, Ragged]:
+        return learn_slots(bundles, forms, stems, vowels, seeds[direction])
+
+    def fit_experts(direction: int) -> Experts:
+        its_cells, its_derivations = by_direction[direction], derivations[direction]
+        trained = train(its_cells, its_derivations, n_own, seeds[direction])
+        forest = grow_forest(its_cells, its_derivations, trained.errors, seeds[direction])
+        return Experts(trained.weights, forest)
+
     with ThreadPoolExecutor(thread_count()) as pool:
-        # Each direction cuts the affixes anew, so that their mistakes differ.
-        seeds = [2 * seed, 2 * seed + 1]
-        slots, cuts = zip(
-            *pool.map(lambda s: learn_slots(bundles, forms, stems, vowels, s), seeds), strict=True
-        )
-        encoding = Encoding(letters, common_facets(bundles), list(slots))
-        memory = Memory(
-            cells[:size], forms[:size], Alignment(*(head(m, size) for m in copied)), letters
-        )
-        words, spelt = encoding.words(cells, memory, size), letters.encode(forms)
-        derivations, templates = (
-            derive_both(spelt, copied, list(cuts)),
-            compile_templates(TEMPLATES),
-        )
-
-        def learn(direction: int) -> tuple[store.Weights, forest.Forest]:
-            lesson, salt = (words[direction], derivations[direction]), seeds[direction]
-            weights, errors = training.train(templates, *lesson, size, salt)
-            return weights, forest.grow(*lesson, errors, salt)
-
-        experts = list(pool.map(learn, range(2)))
-    checker = tagger.fit_tagger(tagger.pair(words[0], np.arange(len(cells)), spelt), seed)
-    return Transducer(encoding, TEMPLATES, experts, checker, blend(size), memory)
-
-
-def blend(rows: int) -> Blend:
-    """With few rows the trees know best. With many, MaxEnt catches up."""
-    plenty = float(np.interp(np.log(rows), np.log([700, 10_000]), [0, 1]))
-    return Blend(
-        maxent=0.33 + 0.32 * plenty,
-        forest=1.1 - 0.15 * plenty,
-        doubt=0.003,
-        agreement=0.75 - 0.12 * plenty,
-        tagger=0.4 - 0.2 * plenty,
-        length=0.1,
-        width=4,
-        margin=4.5,
+        slots, boundaries = zip(*pool.map(cut_affixes, DIRECTIONS), strict=True)
+        encoding = Encoding(alphabet, find_common_tags(bundles), list(slots))
+        by_direction = encoding.encode(cells, memory, n_own)
+        derivations = derive(encoded_forms, copied, list(boundaries))
+        experts = list(pool.map(fit_experts, DIRECTIONS))
+    return Transducer(
+        encoding=encoding,
+        experts=experts,
+        tagger_weights=fit_tagger(by_direction[FORWARD], encoded_forms, settings.seed),
+        blend=blend_for(n_own).sharpened(settings.sharpness),
+        memory=memory,
     )
+
+
+def _extra_examples(own: Sequence[Example], settings: Settings) -> list[Example]:
+    extra = mark_as_foreign(settings.borrowed)
+    if settings.invents_stems:
+        vowels = sounds.find_vowels(form for _, form in own)
+        extra += invent_stems(own, _align(own, vowels), vowels, settings.seed)
+    return extra
+
+
+def _align(examples: Sequence[Example], vowels: str) -> Alignment:
+    lemmas = [cell.word for cell, _ in examples]
+    forms = [form for _, form in examples]
+    parts_of_speech = [cell.bundle.part_of_speech for cell, _ in examples]
+    return align(lemmas, forms, parts_of_speech, vowels)

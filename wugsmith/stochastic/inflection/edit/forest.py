@@ -1,7 +1,7 @@
-"""The second expert: randomised decision trees over the same atoms.
+"""The second expert: randomised decision trees over the same attributes.
 
-MaxEnt spreads credit over every feature that was present. A tree asks only about those that
-matter, so it carries over better to a new combination of features.
+MaxEnt spreads credit over every feature that was present. A tree asks only about the attributes
+that matter, so it carries over better to a new combination of them. Each tree votes for one action.
 """
 
 from typing import NamedTuple
@@ -9,157 +9,212 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from wugsmith.kernels import kernel, leaf
+from wugsmith.kernels import Records, inline, leaf
 from wugsmith.progress import progress
 from wugsmith.stochastic.inflection import sounds
-from wugsmith.stochastic.inflection.edit import state as atom
-from wugsmith.stochastic.inflection.edit.context import Context, Words, begin, context_for, observe
-from wugsmith.stochastic.inflection.edit.letters import FIRST_LETTER
-from wugsmith.stochastic.inflection.edit.splits import ATOM, LEAF, VALUE, YES, Steps, grow_tree
+from wugsmith.stochastic.inflection.edit import attributes
+from wugsmith.stochastic.inflection.edit.alphabet import FIRST_LETTER
+from wugsmith.stochastic.inflection.edit.encoding import Cells
+from wugsmith.stochastic.inflection.edit.splits import (
+    ATTRIBUTE,
+    IF_YES,
+    LEAF,
+    VALUE,
+    Steps,
+    grow_tree,
+)
+from wugsmith.stochastic.inflection.edit.state import advance, start
+from wugsmith.stochastic.inflection.edit.training import EASY
+from wugsmith.stochastic.inflection.edit.workspace import (
+    Workspace,
+    letter_to_read,
+    load_cell,
+    load_state,
+    new_workspace,
+)
 from wugsmith.stochastic.inflection.ragged import Ragged, row
 
-_TREES = 24
-_SHARE = 0.45  # Of the atoms, for each split.
-_FACET_PRIOR, _LEMMA_PRIOR = 1.5, 0.7  # Against 1 for the atoms of the derivation.
+_N_TREES = 24
+_SHARE_CONSIDERED = 0.45  # Of the attributes, at each split.
+# The gain of a question is multiplied by these, against 1 for an attribute of the state.
+_TAG_PREFERENCE, _ENVIRONMENT_PREFERENCE = 1.5, 0.7
+_ALWAYS_FIRST = 1e6  # A preference that nothing can outweigh.
 _RAREST = 3  # A value seen less often than this is never asked about.
-_EASY = 0.02  # A step at which MaxEnt errs less than this.
-_EASY_STEPS, _ALL_STEPS = 10_000, 60_000  # About the most that one tree learns from.
-# These mostly tell one training word from another.
-_UNASKED = (
-    "position written turn path inserted run_shape in4 in5 in6 out5 out6 out7 "
-    "back4 first4 first5 last5 last6 vowel3"
+_TIE_BREAK = 0.01  # Times the log of a value's frequency: general questions win ties.
+# These bound the time: about the most easy steps, and steps in all, that one tree learns from.
+_MOST_EASY_STEPS, _MOST_STEPS = 10_000, 60_000
+_POOL = 3  # The trees draw their steps from a pool that is this many times as large.
+# The trees do not ask about these, which mostly tell one training word from another.
+_NOT_ASKED = (
+    "position n_written n_slots_passed derivation n_inserted ahead[4:] output[4:] ending[4:]"
 )
-# Doubling a consonant is one action, whatever the letter: -1 repeats out1, and -2 repeats in0.
-_ECHOES = tuple(map(atom.ATOMS.index, ["out1", "in0"]))
+# In a leaf, doubling a consonant is one action, whatever the letter.
+_REPEAT_WRITTEN, _REPEAT_AHEAD = -1, -2
 
 
 class Forest(NamedTuple):
-    nodes: np.ndarray  # (node, 3)
-    roots: np.ndarray
+    nodes: np.ndarray  # (node, column); `splits.py` names the columns
+    roots: np.ndarray  # The first node of each tree.
 
 
-def grow(words: Words, derivations: Ragged, errors: np.ndarray, seed: int) -> Forest:
+def grow_forest(cells: Cells, derivations: Ragged, errors: np.ndarray, seed: int) -> Forest:
     """`errors` says how hard MaxEnt found each step. Easy ones are sampled, and weighted up."""
     rng = np.random.default_rng(seed)
-    easy = errors <= _EASY
-    chances = np.where(easy, min(1, _EASY_STEPS / (1 + easy.sum())), 1)
-    chances *= min(1, _ALL_STEPS / chances.sum())
-    pooled = np.minimum(1, 3 * chances)
-    wanted = rng.random(len(chances)) < pooled
-    state = np.zeros(atom.STATE_SIZE, np.int64)
-    table, actions = _tabulate(words, derivations, wanted, state, context_for(words))
+    is_easy = errors <= EASY
+    chance_in_tree = np.where(is_easy, min(1, _MOST_EASY_STEPS / (1 + is_easy.sum())), 1)
+    chance_in_tree *= min(1, _MOST_STEPS / chance_in_tree.sum())
+    chance_in_pool = np.minimum(1, _POOL * chance_in_tree)
+    in_pool = rng.random(len(errors)) < chance_in_pool
+
+    workspace = new_workspace(cells)
+    asked = _columns_to_ask(len(workspace.attributes))
+    table = np.empty((in_pool.sum(), len(asked)), np.int32)  # Half of a key tells it apart too.
+    actions = np.empty(len(table), np.int64)
+    states = np.zeros(1, attributes.STATE)
+    _tabulate(cells, derivations, in_pool, asked, states, workspace, table, actions)
     order = np.argsort(actions, kind="stable")
-    chances, pooled = chances[wanted][order], pooled[wanted][order]
-    asked = np.setdiff1d(np.arange(len(table)), list(map(atom.ATOMS.index, _UNASKED.split())))
-    steps, values = _number(table, order, asked, actions[order], chances)
+    chance_in_tree, chance_in_pool = chance_in_tree[in_pool][order], chance_in_pool[in_pool][order]
+    steps, values = _number_values(table, order, asked, actions[order], chance_in_tree)
 
     trees, roots = [], [0]
-    for tree in progress(range(_TREES), "tree"):
-        members = np.flatnonzero(rng.random(len(order)) * pooled < chances)
-        view = _slot_first(steps, asked) if tree % 2 else steps
-        nodes = grow_tree(view, members, int(rng.integers(1 << 60)))
-        inner = nodes[:, ATOM] != LEAF
-        column, code, yes = nodes[inner].T
-        value = values[steps.bonus.starts[column] + code]
-        nodes[inner] = np.column_stack([asked[column], value, yes + roots[-1]])
+    for tree in progress(range(_N_TREES), "tree"):
+        members = np.flatnonzero(rng.random(len(order)) * chance_in_pool < chance_in_tree)
+        its_steps = _with_slot_first(steps, asked) if tree % 2 else steps
+        nodes = grow_tree(its_steps, members, int(rng.integers(1 << 60)))
+        # From the tree's own numbers to columns of the row, real values and nodes of the forest.
+        inner = nodes[:, ATTRIBUTE] != LEAF
+        attribute = nodes[inner, ATTRIBUTE]
+        nodes[inner, VALUE] = values.values[values.starts[attribute] + nodes[inner, VALUE]]
+        nodes[inner, ATTRIBUTE] = asked[attribute]
+        nodes[inner, IF_YES] += roots[-1]
         trees.append(nodes)
         roots.append(roots[-1] + len(nodes))
     return Forest(np.concatenate(trees), np.array(roots[:-1]))
 
 
-def _number(
+def _columns_to_ask(n_columns: int) -> np.ndarray:
+    hints = range(attributes.HINT_START, attributes.TAGS_START)
+    return np.setdiff1d(np.arange(n_columns), [*attributes.columns(_NOT_ASKED), *hints])
+
+
+@leaf
+def _tabulate(
+    cells: Cells,
+    derivations: Ragged,
+    is_wanted: np.ndarray,
+    asked: np.ndarray,
+    states: Records,
+    workspace: Workspace,
+    table: np.ndarray,
+    actions: np.ndarray,
+) -> None:
+    """Fill `table` and `actions` with the asked attributes and the action of each wanted step."""
+    state = states[0]
+    count = 0
+    for cell in range(len(cells.bundle_of)):
+        load_cell(cells, cell, workspace)
+        slots = row(cells.slots, cells.bundle_of[cell])
+        start(states, slots)
+        for step in range(derivations.starts[cell], derivations.starts[cell + 1]):
+            action = derivations.values[step]
+            reading = letter_to_read(state, workspace.environments)
+            if is_wanted[step]:
+                load_state(state, workspace)
+                for n in range(len(asked)):
+                    table[count, n] = workspace.attributes[asked[n]]
+                actions[count] = action
+                if cells.sound_classes[action] >= sounds.CONSONANT:
+                    if action == reading:
+                        actions[count] = _REPEAT_AHEAD
+                    elif action == state.output[0] and not state.n_inserted:
+                        actions[count] = _REPEAT_WRITTEN
+                count += 1
+            advance(state, action, reading, slots, cells.sound_classes)
+
+
+def _number_values(
     table: np.ndarray,
     order: np.ndarray,
     asked: np.ndarray,
     actions: np.ndarray,
     chances: np.ndarray,
-) -> tuple[Steps, np.ndarray]:
-    """The steps with their values numbered, and the values that the numbers stand for."""
-    # Most nodes have few steps and ask about many atoms, so a step's atoms lie together.
-    codes, values, counts = np.empty((len(asked), len(order)), np.int32, "F"), [], []
-    for column, number in enumerate(asked):
-        codes[column], distinct = pd.factorize(table[number, order])
+) -> tuple[Steps, Ragged]:
+    """The steps in this order with their values numbered, and what the numbers stand for."""
+    # Most nodes have few steps and ask about many attributes, so a step's values lie together.
+    codes = np.empty((len(asked), len(order)), np.int32, order="F")
+    values, bonuses = [], []
+    for attribute in range(len(asked)):
+        codes[attribute], distinct = pd.factorize(table[order, attribute])
+        counts = np.bincount(codes[attribute])
         values.append(distinct)
-        counts.append(np.bincount(codes[column]))
-    # General questions win ties.
-    bonus = np.concatenate([np.where(n >= _RAREST, 0.01 * np.log(n), -np.inf) for n in counts])
-    starts = np.cumsum([0, *map(len, counts)])
-    kinds = [asked >= atom.FIRST_FACET, asked >= atom.STATE_SIZE]
-    priors, shares = np.select(kinds, [_FACET_PRIOR, _LEMMA_PRIOR], 1), np.full(len(asked), _SHARE)
-    weights = np.round(1 / chances).astype(np.int64)
-    steps = Steps(codes, actions, weights, Ragged(bonus, starts), shares, priors)
-    return steps, np.concatenate(values)
+        bonuses.append(np.where(counts >= _RAREST, _TIE_BREAK * np.log(counts), -np.inf))
+    starts = np.cumsum([0, *map(len, values)])
+    preferences = np.ones(len(asked))
+    preferences[asked >= attributes.ENVIRONMENT_START] = _ENVIRONMENT_PREFERENCE
+    preferences[asked >= attributes.TAGS_START] = _TAG_PREFERENCE
+    steps = Steps(
+        codes=codes,
+        actions=actions,
+        weights=np.round(1 / chances).astype(np.int64),
+        bonuses=Ragged(np.concatenate(bonuses), starts),
+        chances=np.full(len(asked), _SHARE_CONSIDERED),
+        preferences=preferences,
+    )
+    return steps, Ragged(np.concatenate(values), starts)
 
 
-def _slot_first(steps: Steps, asked: np.ndarray) -> Steps:
+def _with_slot_first(steps: Steps, asked: np.ndarray) -> Steps:
     """Half of the trees learn each slot on its own, and so can put it in new company."""
-    slot = asked == atom.SLOT
-    shares, priors = np.where(slot, 1, steps.shares), np.where(slot, 1e6, steps.priors)
-    return steps._replace(shares=shares, priors=priors)
+    is_slot = np.isin(asked, attributes.columns("slot"))
+    return steps._replace(
+        chances=np.where(is_slot, 1, steps.chances),
+        preferences=np.where(is_slot, _ALWAYS_FIRST, steps.preferences),
+    )
 
 
-def is_sound(forest: Forest, atoms: int, actions: int) -> bool:
-    """Whether every walk ends at a leaf with an action."""
-    asked, value, yes = forest.nodes.T
-    size, leaves = len(asked), asked == LEAF
-    onwards = (asked >= 0) & (asked < atoms) & (yes > np.arange(size)) & (yes < size)
-    ends = (value >= -len(_ECHOES)) & (value < actions)
-    rooted = (forest.roots >= 0) & (forest.roots < size)
-    return bool(np.where(leaves, ends, onwards).all() and rooted.all() and leaves[-1])
+def is_well_formed(forest: Forest, n_attributes: int, n_actions: int) -> bool:
+    """Whether every way down a tree ends at a leaf with an action."""
+    attribute, value, if_yes = forest.nodes.T
+    n_nodes = len(forest.nodes)
+    is_leaf = attribute == LEAF
+    has_action = (value >= _REPEAT_AHEAD) & (value < n_actions)
+    has_attribute = (attribute >= 0) & (attribute < n_attributes)
+    leads_onwards = (if_yes > np.arange(n_nodes)) & (if_yes < n_nodes)
+    nodes_fit = np.where(is_leaf, has_action, has_attribute & leads_onwards).all()
+    roots_fit = ((forest.roots >= 0) & (forest.roots < n_nodes)).all()
+    return bool(nodes_fit and roots_fit and is_leaf[-1])
 
 
-@leaf
-def vote(forest: Forest, atoms: np.ndarray, walks: np.ndarray, votes: np.ndarray) -> None:
-    """Count the trees' votes for each action. They are walked in step, to overlap cache misses."""
-    nodes, walking = forest.nodes, len(walks)
-    for tree in range(walking):
-        walks[tree] = forest.roots[tree]
+@inline
+def count_votes(
+    forest: Forest, workspace: Workspace, reached: np.ndarray, votes: np.ndarray
+) -> None:
+    """Count the trees' votes for each action, for the state in the workspace.
+
+    All the trees go down one level at a time, so that their waits for memory overlap. `reached`
+    holds the nodes of those that are not yet at a leaf. Unsigned indices spare numba a check.
+    """
+    nodes = forest.nodes
+    n_descending = len(reached)
+    for tree in range(n_descending):
+        reached[tree] = forest.roots[tree]
     votes[:] = 0
-    while walking:
-        still = 0
-        for tree in range(walking):
-            node = np.uint32(walks[tree])
-            asked, value = nodes[node, ATOM], nodes[node, VALUE]
-            if asked != LEAF:
-                found = np.int32(atoms[np.uint32(asked)]) == value
-                walks[still] = node + 1 + found * (nodes[node, YES] - node - 1)
-                still += 1
+    while n_descending:
+        n_left = 0
+        for tree in range(n_descending):
+            node = np.uint32(reached[tree])
+            attribute, value = nodes[node, ATTRIBUTE], nodes[node, VALUE]
+            if attribute != LEAF:
+                is_yes = np.int32(workspace.attributes[np.uint32(attribute)]) == value
+                if_no = node + 1
+                # Arithmetic is quicker here than an `if`, whose outcome cannot be predicted.
+                reached[n_left] = if_no + is_yes * (nodes[node, IF_YES] - if_no)
+                n_left += 1
             elif value >= 0:
                 votes[value] += 1
-            elif FIRST_LETTER <= atoms[_ECHOES[-1 - value]] < len(votes):
-                votes[atoms[_ECHOES[-1 - value]]] += 1
-        walking = still
-
-
-@kernel
-def _tabulate(
-    words: Words,
-    derivations: Ragged,
-    wanted: np.ndarray,
-    state: np.ndarray,
-    context: Context,
-) -> tuple[np.ndarray, np.ndarray]:
-    """The atoms and the action of each wanted step."""
-    size, count = wanted.sum(), 0
-    table, actions = np.empty((size, len(context.atoms)), np.int32), np.empty(size, np.int64)
-    for word in range(len(words.tags)):
-        begin(words, word, context)
-        queue = row(words.slots, words.tags[word])
-        atom.start(state, queue)
-        for step in range(derivations.starts[word], derivations.starts[word + 1]):
-            action = derivations.values[step]
-            if wanted[step]:
-                observe(state, context)
-                for n, value in enumerate(context.atoms):
-                    table[count, n] = value
-                actions[count] = action
-                if words.classes[action] >= sounds.VOICELESS:
-                    if action == context.atoms[_ECHOES[1]]:
-                        actions[count] = -2
-                    elif action == context.atoms[_ECHOES[0]] and not state[atom.INSERTED]:
-                        actions[count] = -1
-                count += 1
-            atom.advance(
-                state, action, context.views[state[atom.POSITION], atom.IN], queue, words.classes
-            )
-    return table.T, actions
+            else:
+                written, ahead = workspace.state[0].output[0], workspace.environment[0].ahead[0]
+                letter = written if value == _REPEAT_WRITTEN else ahead
+                if FIRST_LETTER <= letter < len(votes):
+                    votes[letter] += 1
+        n_descending = n_left

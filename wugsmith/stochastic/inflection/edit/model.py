@@ -8,112 +8,128 @@ import numpy as np
 
 from wugsmith.data.files.archive import Archive
 from wugsmith.data.inflection.forms import Rows
-from wugsmith.stochastic.inflection import sounds
 from wugsmith.stochastic.inflection.analysis import LemmatisingInflector
 from wugsmith.stochastic.inflection.base import (
     Cell,
-    Example,
     Ranking,
     examples_of,
     ranked,
     read_examples,
 )
-from wugsmith.stochastic.inflection.edit import augment, fitting, storage
-from wugsmith.stochastic.inflection.edit.transducer import Transducer
-
-_THIN = 2000  # With more rows than this, invented stems do not help.
-_COPIES = 2  # Of each row, with invented stems.
-_HOPELESS = math.log(1e-3)  # In choosing, any less likely form counts as this.
-_ENOUGH, _JUDGED = 200, 1000  # The fewest development rows to calibrate on; the most to use.
+from wugsmith.stochastic.inflection.edit import fitting, storage, tuning
 
 
 class EditTransducer(LemmatisingInflector):
     """Builds a form by copying, deleting and inserting letters, from each end of the lemma.
 
-    After `fit`, `extras` says which of `"transfer"` and `"synthetic"` rows it learnt from.
+    Args:
+        seed: Fixes the random choices of training. The same seed and rows give the same model.
+
+    Raises:
+        InputError: If the seed is not a whole number of 0 or more.
     """
 
     kind = "inflect/edit"
 
     def fit(self, train: Rows, dev: Rows | None = None, transfer: Rows | None = None) -> Self:
-        """`transfer` holds rows of a related language, and `dev` decides whether they help.
+        """Learn to inflect.
 
-        Without `dev`, a quarter of `train` decides that. `dev` also calibrates the probabilities,
-        and is never learnt from.
+        Args:
+            train: Rows of lemma, tags and form.
+            dev: Held-out rows, which are never learnt from. They decide whether extra rows help,
+                and calibrate the probabilities.
+            transfer: Rows of a related language, which are used only if they help. Without `dev`,
+                a quarter of `train` decides that.
+
+        Returns:
+            The model itself. Its `extras` say which extra rows it learnt from.
+
+        Raises:
+            InputError: If there are no training rows, or a row cannot be read.
         """
         self._remember(train)
-        own, held_out, theirs = examples_of(self.rows), read_examples(dev), read_examples(transfer)
-        if held_out:
-            self.extras, self._transducer = self._choose(own, held_out, theirs)
-            return self
-        self.extras = []
-        if theirs and len(own) >= 4:
-            order = np.random.default_rng(self.seed).permutation(len(own))
-            quarter, rest = ([own[n] for n in part] for part in np.split(order, [len(own) // 4]))
-            self.extras, _ = self._choose(rest, quarter, theirs)
-        self._transducer = self._fit(own, theirs, self.extras)
+        self._settings, self._transducer = tuning.tune(
+            examples_of(self.rows), read_examples(dev), read_examples(transfer), self.seed
+        )
         return self
 
+    @property
+    def extras(self) -> list[str]:
+        """Which of `"transfer"` rows and `"synthetic"` ones, with made-up stems, it learnt from."""
+        self._check_fitted()
+        used = {"transfer": self._settings.borrowed, "synthetic": self._settings.invents_stems}
+        return [name for name, is_used in used.items() if is_used]
+
     def rank(self, cells: Sequence[Cell], k: int) -> list[Ranking]:
+        """Rank forms, for other models to build on. Users call `predict`.
+
+        Args:
+            cells: Lemmas, decomposed, with their parsed tags.
+            k: The most forms for each cell.
+
+        Returns:
+            For each cell, forms and their log probabilities, likeliest first.
+        """
         lists = zip(cells, self._transducer.distributions(cells, k), strict=True)
         return [ranked(logs, k) or [(cell.word, -math.inf)] for cell, logs in lists]
 
     def shortlists(self, cells: Sequence[Cell]) -> list[dict[str, float]]:
-        """The few forms that the search for the best one meets, with their log probabilities."""
+        """The few forms that the search for the best one meets.
+
+        Args:
+            cells: Lemmas, decomposed, with their parsed tags.
+
+        Returns:
+            For each cell, its forms with their log probabilities.
+        """
         return self._transducer.distributions(cells, 1)
 
     def score(self, cells: Sequence[Cell], forms: Sequence[str]) -> np.ndarray:
-        return _score(self._transducer, cells, forms)
+        """Score forms, for other models to build on. Users call `log_probabilities`.
+
+        Args:
+            cells: Lemmas, decomposed, with their parsed tags.
+            forms: One decomposed form for each cell.
+
+        Returns:
+            The log probability of each form.
+        """
+        return self._transducer.score(cells, forms)
 
     def _new_shortlister(self) -> "EditTransducer":
         return EditTransducer()
 
     def to_archive(self) -> Archive:
-        memory = self._memory()
-        state, arrays = storage.to_parts(self._transducer)
-        return Archive(
-            self.kind, memory | state | {"seed": self.seed, "extras": self.extras}, arrays
-        )
+        """What `save` writes.
+
+        Returns:
+            The training rows, the settings of the fit, and the fitted parts.
+
+        Raises:
+            InputError: If the model has not been fitted.
+        """
+        rows = self._memory()
+        state, arrays = storage.to_parts(self._transducer, self._settings)
+        return Archive(self.kind, rows | state, arrays)
 
     @classmethod
     def from_archive(cls, archive: Archive) -> Self:
+        """What `load` calls. A model with other features than today's is fitted again.
+
+        Args:
+            archive: What `to_archive` gave, in this release or in an earlier one.
+
+        Returns:
+            The model.
+
+        Raises:
+            ValueError: If the parts do not fit together.
+        """
         model = cls(archive.state["seed"])._recall(archive.state)
-        cells, forms = zip(*examples_of(model.rows), strict=True)
-        model._transducer = storage.from_parts(archive.state, archive.arrays, cells, forms)
-        model.extras = archive.state["extras"]
+        examples = examples_of(model.rows)
+        model._settings = storage.read_settings(archive.state)
+        if storage.has_current_features(archive.state):
+            model._transducer = storage.from_parts(archive.state, archive.arrays, examples)
+        else:
+            model._transducer = fitting.fit(examples, model._settings)
         return model
-
-    def _choose(
-        self, own: list[Example], held_out: list[Example], theirs: list[Example]
-    ) -> tuple[list[str], Transducer]:
-        """Try each kind of extra rows in turn, and keep it if held-out forms get likelier."""
-        cells, forms = zip(*held_out[:: math.ceil(len(held_out) / _JUDGED)], strict=True)
-
-        def merit(transducer: Transducer) -> float:
-            return np.logaddexp(_score(transducer, cells, forms), _HOPELESS).mean()
-
-        kept: list[str] = []
-        best = self._fit(own, theirs, kept)
-        top = merit(best)
-        for extra in ["transfer"] * bool(theirs) + ["synthetic"] * (len(own) <= _THIN):
-            other = self._fit(own, theirs, [*kept, extra])
-            if (its := merit(other)) > top:
-                kept, best, top = [*kept, extra], other, its
-        # How sure the model should be depends on how much of the language is irregular.
-        for other in map(best.sharpened, (0.7, 1.4) if len(cells) >= _ENOUGH else ()):
-            if (its := merit(other)) > top:
-                best, top = other, its
-        return kept, best
-
-    def _fit(self, own: list[Example], theirs: list[Example], extras: list[str]) -> Transducer:
-        more = augment.borrow(own, theirs, self.seed) if "transfer" in extras else []
-        if "synthetic" in extras:
-            vowels = sounds.find_vowels(form for _, form in own)
-            copied = fitting.align_examples(own, vowels)
-            more += augment.invent_stems(own, copied, vowels, _COPIES, self.seed)
-        return fitting.fit(own, more, self.seed)
-
-
-def _score(transducer: Transducer, cells: Sequence[Cell], forms: Sequence[str]) -> np.ndarray:
-    lists = zip(forms, transducer.distributions(cells, 1, forms), strict=True)
-    return np.array([logs.get(form, -math.inf) for form, logs in lists])

@@ -1,200 +1,254 @@
-"""Cutting affixes into morphs, one for each feature, by Gibbs sampling.
+"""Cutting affixes into morphs, one for each slot, by Gibbs sampling.
 
-An affix is read from the stem outwards. The bundle's slots take their turns in one order, and
-each spells a morph or nothing. A bundle is always cut by the counts of the other bundles, so a
-morph earns its place only by recurring with its feature elsewhere.
+Here an *affix* is all that stands on one side of the stem, read from the stem outwards. The
+bundle's slots come in some order, and each is *silent* or spells a morph and is *overt*. A *cut*
+says what that order is and where each morph ends. A *rank* is a place in the order.
+
+A bundle's affixes are always cut by the counts of the other bundles, so a morph earns its place
+only by recurring with its tag elsewhere.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from wugsmith.kernels import inline, kernel
-from wugsmith.stochastic.inflection.edit.hashing import chance, mix, seed_for
-from wugsmith.stochastic.inflection.ragged import Ragged, row
+from wugsmith.hashing import mix, seed_for, uniform
+from wugsmith.kernels import Records, inline, leaf
+from wugsmith.stochastic.inflection.ragged import Ragged, longest, row
 
-_LONGEST = 10  # A longer morph always counts as new.
-_NOVELTY, _SILENCE = 1.0, 0.2  # Pseudo-counts: for a new morph; for being silent or overt.
-_GOES_ON = 0.7  # The chance that a new morph has another letter.
-_PUSH = 0.3  # The step by which places move.
-_TABLE = 1 << 17
+_LONGEST_MORPH = 10  # A longer one always counts as new.
+_NEW_MORPH, _SILENT_OR_OVERT = 1.0, 0.2  # Pseudo-counts.
+_ANOTHER_LETTER = 0.7  # The chance that a new morph goes on.
+_ORDER_RATE = 0.3  # The step by which the slots' distances from the stem move.
+_BUCKETS = 1 << 17  # Morphs are counted by hash, in so many counters.
+_SPELT, _SHAPE = range(2)  # Each morph is counted twice: as it is spelt, and by its shape.
+_NOT_ZERO = 1e-6  # Keeps logs finite.
+
+# A cut is an array of these, one for each rank.
+_MORPH = np.dtype([("slot", np.int64), ("end", np.int64)])
 
 
 class Affixes(NamedTuple):
     letters: Ragged
     slots: Ragged  # Of each affix's bundle. The first is the stem's, and stays first.
     shapes: np.ndarray  # Each letter, or 0 for any vowel: `lar` and `ler` have one shape.
-    frequencies: np.ndarray  # (letter, 2): among all letters, and among those of its shape
+    frequency: np.ndarray  # Of each letter, among all letters
+    frequency_in_shape: np.ndarray  # and among those of its shape.
 
 
-class Lexicon(NamedTuple):
-    morphs: np.ndarray  # Counts of morphs and of their shapes, hashed with their slot.
-    uses: np.ndarray  # (slot, 2): how often it was silent, and how often overt
-    places: np.ndarray  # Slots with lower places are nearer to the stem.
+class Counts(NamedTuple):
+    """What the cuts so far say about the slots."""
+
+    morphs: np.ndarray  # How often a slot had a morph or a shape, by `_bucket`.
+    silent: np.ndarray  # For each slot.
+    overt: np.ndarray
+    distances: np.ndarray  # Slots with lower values are nearer to the stem.
 
 
-class Cut(NamedTuple):
+class _Chart(NamedTuple):
     """Working memory for one affix."""
 
-    order: np.ndarray
-    ends: np.ndarray
-    keys: np.ndarray
-    weights: np.ndarray  # (turn, start, end) of each possible morph
-    totals: np.ndarray  # (turn, start)
+    distances: np.ndarray  # Of the slot at each rank, with noise.
+    weights: np.ndarray  # (rank, start, end): of each possible morph
+    rest: np.ndarray  # (rank, start): of spelling the rest of the affix with the rest of the slots
 
 
-def empty_lexicon(slots: int) -> Lexicon:
-    return Lexicon(np.zeros(_TABLE), np.zeros((slots, 2)), np.zeros(slots))
+def sample_morphs(
+    affixes: Affixes, n_slots: int, samples: np.ndarray, visits: np.ndarray, n_open: int, seed: int
+) -> Counts:
+    """Cut the affixes `samples[bundle]` anew at each visit to a bundle, and return the counts.
+
+    During the first `n_open` visits, the order of the slots is still being learnt.
+    """
+    counts = Counts(
+        morphs=np.zeros(_BUCKETS),
+        silent=np.zeros(n_slots),
+        overt=np.zeros(n_slots),
+        distances=np.zeros(n_slots),
+    )
+    cuts = np.zeros((*samples.shape, longest(affixes.slots)), _MORPH)
+    is_counted = np.zeros(len(samples), bool)
+    _sample(affixes, samples, visits, n_open, seed, cuts, is_counted, counts, _new_chart(affixes))
+    return counts
 
 
-def room_to_cut(affixes: Affixes) -> Cut:
-    size, turns = (int(np.diff(part.starts).max()) + 1 for part in (affixes.letters, affixes.slots))
-    return Cut(
-        np.zeros(turns, np.int64),
-        np.zeros(turns, np.int64),
-        np.zeros(turns),
-        np.zeros((turns, size, size)),
-        np.zeros((turns, size)),
+def best_ends(affixes: Affixes, counts: Counts) -> np.ndarray:
+    """Where each slot's morph ends, laid out as `affixes.slots`, which must be in their order."""
+    cuts = np.zeros(len(affixes.slots.values), _MORPH)
+    cuts["slot"] = affixes.slots.values
+    _cut_all(affixes, counts, Ragged(cuts, affixes.slots.starts), _new_chart(affixes))
+    return cuts["end"]
+
+
+def _new_chart(affixes: Affixes) -> _Chart:
+    n_ranks = longest(affixes.slots) + 1
+    n_offsets = longest(affixes.letters) + 1
+    return _Chart(
+        distances=np.zeros(n_ranks),
+        weights=np.zeros((n_ranks, n_offsets, n_offsets)),
+        rest=np.zeros((n_ranks, n_offsets)),
     )
 
 
-@kernel
-def sample_morphs(
+@leaf
+def _sample(
     affixes: Affixes,
     samples: np.ndarray,
-    turns: np.ndarray,
-    shuffled: int,
+    visits: np.ndarray,
+    n_open: int,
     seed: int,
-    lexicon: Lexicon,
-    cut: Cut,
+    cuts: Records,
+    is_counted: np.ndarray,
+    counts: Counts,
+    chart: _Chart,
 ) -> None:
-    """`samples[bundle]` lists its affixes. The first `shuffled` turns also try other orders."""
-    bundles, size = samples.shape
-    kept = np.zeros((bundles, size, 2, len(cut.order)), np.int64)
-    counted = np.zeros(bundles, np.bool_)
-    for turn, bundle in enumerate(turns):
-        for n in range(size * counted[bundle]):
-            _count(affixes, samples[bundle, n], kept[bundle, n], -1 / size, lexicon)
+    share = 1 / samples.shape[1]  # Each bundle counts as one in all.
+    for visit, bundle in enumerate(visits):
+        if is_counted[bundle]:
+            for n, affix in enumerate(samples[bundle]):
+                _count(affixes, affix, cuts[bundle, n], -share, counts)
+        is_open = visit < n_open
         for n, affix in enumerate(samples[bundle]):
-            salt, slots = mix(mix(seed + 1, turn), n), row(affixes.slots, affix)
-            _arrange(slots, lexicon.places, turn < shuffled, salt, cut)
-            _weigh(affixes, affix, lexicon, False, cut)
-            _choose(affixes, affix, salt, cut)
-            for place in range(len(slots)):
-                kept[bundle, n, 0, place], kept[bundle, n, 1, place] = (
-                    cut.order[place],
-                    cut.ends[place],
-                )
-            if turn < shuffled:
-                _spread(kept[bundle, n], len(slots), lexicon.places, _PUSH / size)
-        for n in range(size):
-            _count(affixes, samples[bundle, n], kept[bundle, n], 1 / size, lexicon)
-        counted[bundle] = True
+            its_seed = mix(mix(seed + 1, visit), n)
+            slots, letters = row(affixes.slots, affix), row(affixes.letters, affix)
+            cut = cuts[bundle, n, : len(slots)]
+            _order_slots(slots, counts.distances, is_open, its_seed, cut, chart)
+            _fill_chart(affixes, letters, cut, counts, np.bool_(False), chart)
+            _draw_ends(len(letters), its_seed, cut, chart)
+            if is_open:
+                _learn_order(cut, counts.distances, _ORDER_RATE / samples.shape[1])
+        for n, affix in enumerate(samples[bundle]):
+            _count(affixes, affix, cuts[bundle, n], share, counts)
+        is_counted[bundle] = True
 
 
-@kernel
-def best_cuts(affixes: Affixes, lexicon: Lexicon, cut: Cut) -> np.ndarray:
-    """Where each slot's morph ends, laid out as `affixes.slots`, which must be in order."""
-    ends = np.zeros(len(affixes.slots.values), np.int64)
-    for affix in range(len(affixes.slots.starts) - 1):
-        slots = row(affixes.slots, affix)
-        for turn, slot in enumerate(slots):
-            cut.order[turn] = slot
-        _weigh(affixes, affix, lexicon, True, cut)
-        _choose(affixes, affix, 0, cut)
-        for turn in range(len(slots)):
-            ends[affixes.slots.starts[affix] + turn] = cut.ends[turn]
-    return ends
-
-
-@kernel
-def _arrange(slots: np.ndarray, places: np.ndarray, noisy: bool, salt: int, cut: Cut) -> None:
-    """Sort the slots by place. Gumbel noise makes the order a Plackett-Luce draw."""
-    for turn, slot in enumerate(slots):
-        key = places[slot] + noisy * np.log(-np.log(chance(salt, slot) + 1e-6) + 1e-6)
-        while turn > 1 and cut.keys[turn - 1] > key:
-            cut.keys[turn], cut.order[turn], turn = (
-                cut.keys[turn - 1],
-                cut.order[turn - 1],
-                turn - 1,
-            )
-        cut.keys[turn], cut.order[turn] = key, slot
+@leaf
+def _cut_all(affixes: Affixes, counts: Counts, cuts: Ragged, chart: _Chart) -> None:
+    """Give each cut, whose slots are filled in, its best ends."""
+    for affix in range(len(cuts.starts) - 1):
+        letters, cut = row(affixes.letters, affix), row(cuts, affix)
+        _fill_chart(affixes, letters, cut, counts, np.bool_(True), chart)
+        start = 0
+        for rank in range(len(cut)):
+            highest, best_end = 0.0, len(letters)
+            for end in range(start, len(letters) + 1):
+                weight = chart.weights[rank, start, end] * chart.rest[rank + 1, end]
+                if weight > highest:
+                    highest, best_end = weight, end
+            cut[rank].end = start = best_end
 
 
 @inline
-def _index(slot: int, morph: int) -> int:
-    return mix(morph, slot) & (_TABLE - 1)
+def _order_slots(
+    slots: np.ndarray, distances: np.ndarray, noisy: bool, seed: int, cut: Records, chart: _Chart
+) -> None:
+    """Sort the slots into the cut. Gumbel noise makes their order a Plackett-Luce draw."""
+    for n, slot in enumerate(slots):
+        distance = distances[slot]
+        if noisy:
+            distance += np.log(-np.log(uniform(seed, slot) + _NOT_ZERO) + _NOT_ZERO)
+        rank = n
+        while rank > 1 and chart.distances[rank - 1] > distance:  # The stem's slot stays first.
+            chart.distances[rank] = chart.distances[rank - 1]
+            cut[rank].slot = cut[rank - 1].slot
+            rank -= 1
+        chart.distances[rank] = distance
+        cut[rank].slot = slot
 
 
-@kernel
-def _weigh(affixes: Affixes, affix: int, lexicon: Lexicon, best: bool, cut: Cut) -> None:
-    """Fill `cut.totals` from the back: the sum, or the best, of the ways to spell the rest."""
-    letters, turns = row(affixes.letters, affix), len(row(affixes.slots, affix))
-    weights, totals, size = cut.weights, cut.totals, len(letters)
-    for start in range(size + 1):
-        totals[turns, start] = start == size
-    for turn in range(turns - 1, -1, -1):
-        slot = cut.order[turn]
-        silent, overt = lexicon.uses[slot, 0], lexicon.uses[slot, 1]
-        silence = (silent + _SILENCE) / (silent + overt + 2 * _SILENCE)
-        scale = (1 - silence) / (2 * overt + _NOVELTY)
-        for start in range(size + 1 if turn else 1):
-            weights[turn, start, start] = silence
-            total = silence * totals[turn + 1, start]
-            morph, shape, filled, rarity = seed_for(0), seed_for(1), 1.0, 1.0
-            novel = _NOVELTY * (1 - _GOES_ON) / _GOES_ON
-            for end in range(start + 1, size + 1):
+@inline
+def _bucket(slot: int, morph: int) -> int:
+    return mix(morph, slot) & (_BUCKETS - 1)
+
+
+@leaf
+def _fill_chart(
+    affixes: Affixes,
+    letters: np.ndarray,
+    cut: Records,
+    counts: Counts,
+    best_only: bool,
+    chart: _Chart,
+) -> None:
+    """Weigh every morph. `chart.rest` sums over the ways to go on, or takes the best of them."""
+    weights, rest = chart.weights, chart.rest
+    length = len(letters)
+    for start in range(length + 1):
+        rest[len(cut), start] = start == length
+    for rank in range(len(cut) - 1, -1, -1):
+        slot = cut[rank].slot
+        silent, overt = counts.silent[slot], counts.overt[slot]
+        chance_of_silence = (silent + _SILENT_OR_OVERT) / (silent + overt + 2 * _SILENT_OR_OVERT)
+        # From a count to a probability. An overt slot was counted both as spelt and by shape.
+        per_count = (1 - chance_of_silence) / (2 * overt + _NEW_MORPH)
+        for start in range(length + 1 if rank else 1):
+            weights[rank, start, start] = chance_of_silence
+            total = chance_of_silence * rest[rank + 1, start]
+            spelt, shape = seed_for(_SPELT), seed_for(_SHAPE)
+            chance_given_shape = 1.0
+            # Every cut spells the same letters, so their frequencies are divided out of all.
+            rarity = 1.0
+            as_new = _NEW_MORPH * (1 - _ANOTHER_LETTER) / _ANOTHER_LETTER
+            for end in range(start + 1, length + 1):
                 letter = letters[end - 1]
-                novel, weight = novel * _GOES_ON, 0.0
-                if end - start <= _LONGEST:
-                    morph, shape = mix(morph, letter), mix(shape, affixes.shapes[letter])
-                    # Every cut spells the same letters, so their frequencies can be divided out.
-                    rarity /= affixes.frequencies[letter, 0]
-                    filled *= affixes.frequencies[letter, 1]
-                    weight = lexicon.morphs[_index(slot, morph)]
-                    weight += filled * lexicon.morphs[_index(slot, shape)]
-                weights[turn, start, end] = weight = scale * (max(weight, 0) * rarity + novel)
-                rest = weight * totals[turn + 1, end]
-                total = max(total, rest) if best else total + rest
-            totals[turn, start] = total
+                as_new *= _ANOTHER_LETTER
+                count = 0.0
+                if end - start <= _LONGEST_MORPH:
+                    spelt = mix(spelt, letter)
+                    shape = mix(shape, affixes.shapes[letter])
+                    rarity /= affixes.frequency[letter]
+                    chance_given_shape *= affixes.frequency_in_shape[letter]
+                    count = counts.morphs[_bucket(slot, spelt)]
+                    count += chance_given_shape * counts.morphs[_bucket(slot, shape)]
+                weight = per_count * (max(count, 0) * rarity + as_new)
+                weights[rank, start, end] = weight
+                with_rest = weight * rest[rank + 1, end]
+                total = max(total, with_rest) if best_only else total + with_rest
+            rest[rank, start] = total
 
 
-@kernel
-def _choose(affixes: Affixes, affix: int, salt: int, cut: Cut) -> None:
-    """Draw `cut.ends`; with no salt, take the best."""
-    size, start = len(row(affixes.letters, affix)), 0
-    for turn in range(len(row(affixes.slots, affix))):
-        total, top, chosen = 0.0, 0.0, size
-        for end in range(start, size + 1):
-            weight = cut.weights[turn, start, end] * cut.totals[turn + 1, end]
+@inline
+def _draw_ends(length: int, seed: int, cut: Records, chart: _Chart) -> None:
+    """Draw where each morph ends, in proportion to the weights in the chart."""
+    start = 0
+    for rank in range(len(cut)):
+        total, drawn = 0.0, length
+        for end in range(start, length + 1):
+            weight = chart.weights[rank, start, end] * chart.rest[rank + 1, end]
             total += weight
-            if chance(mix(salt, turn), end) * total < weight if salt else weight > top:
-                top, chosen = weight, end
-        cut.ends[turn] = start = chosen
+            # Each end replaces the one drawn before, by its share of the weight so far.
+            if uniform(mix(seed, rank), end) * total < weight:
+                drawn = end
+        cut[rank].end = start = drawn
 
 
-@kernel
-def _count(affixes: Affixes, affix: int, kept: np.ndarray, amount: float, lexicon: Lexicon) -> None:
-    letters, start = row(affixes.letters, affix), 0
-    morphs, uses = lexicon.morphs, lexicon.uses
-    for turn in range(len(row(affixes.slots, affix))):
-        slot, end = kept[0, turn], kept[1, turn]
-        uses[slot, int(end > start)] += amount
-        morph, shape = seed_for(0), seed_for(1)
+@leaf
+def _count(affixes: Affixes, affix: int, cut: Records, amount: float, counts: Counts) -> None:
+    """Add the morphs of a cut to the counts or, with a negative amount, take them out."""
+    letters = row(affixes.letters, affix)
+    start = 0
+    for rank in range(len(row(affixes.slots, affix))):
+        slot, end = cut[rank].slot, cut[rank].end
+        if end == start:
+            counts.silent[slot] += amount
+            continue
+        spelt, shape = seed_for(_SPELT), seed_for(_SHAPE)
         for letter in letters[start:end]:
-            morph, shape = mix(morph, letter), mix(shape, affixes.shapes[letter])
-        if end > start:
-            morphs[_index(slot, morph)] += amount
-            morphs[_index(slot, shape)] += amount
+            spelt = mix(spelt, letter)
+            shape = mix(shape, affixes.shapes[letter])
+        counts.overt[slot] += amount
+        counts.morphs[_bucket(slot, spelt)] += amount
+        counts.morphs[_bucket(slot, shape)] += amount
         start = end
 
 
-@kernel
-def _spread(kept: np.ndarray, turns: int, places: np.ndarray, rate: float) -> None:
-    """Move the places of overt slots towards the order that they had: a Bradley-Terry step."""
-    for inner in range(1, turns):
-        for outer in range(inner + 1, turns):
-            if kept[1, inner] > kept[1, inner - 1] and kept[1, outer] > kept[1, outer - 1]:
-                step = rate / (1 + np.exp(places[kept[0, outer]] - places[kept[0, inner]]))
-                places[kept[0, inner]] -= step
-                places[kept[0, outer]] += step
+@inline
+def _learn_order(cut: Records, distances: np.ndarray, rate: float) -> None:
+    """Move each pair of overt slots towards the order that they had: a Bradley-Terry step."""
+    for inner in range(1, len(cut)):
+        for outer in range(inner + 1, len(cut)):
+            if cut[inner].end > cut[inner - 1].end and cut[outer].end > cut[outer - 1].end:
+                nearer, further = cut[inner].slot, cut[outer].slot
+                step = rate / (1 + np.exp(distances[further] - distances[nearer]))
+                distances[nearer] -= step
+                distances[further] += step

@@ -1,4 +1,4 @@
-"""Position classes: which features have a prefix or a suffix of their own, and in what order.
+"""Position classes: which tags have a prefix or a suffix of their own, and in what order.
 
 Turkish `ev-ler-den` fills the slots of `PL` and `ABL`. A transducer that walks through a bundle's
 slots knows what it has yet to express, and so can build bundles that it never saw.
@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,25 +19,36 @@ from wugsmith.stochastic.inflection.edit import morphs
 from wugsmith.stochastic.inflection.ragged import Ragged, pack
 
 STEM = "stem"
-_LETTER = re.compile(".[\u0300-\u036f]*", re.DOTALL)
-_SAMPLES = 6  # Affixes for each bundle, so that rare bundles count as much as common ones.
-_PASSES, _SETTLING = 60, 3  # While the order of slots is open, and once it is fixed.
-_MOST_BUNDLES, _MOST_TURNS = 1500, 12_000  # These bound the time for large paradigms.
-_OVERT = 0.2  # A slot that is filled less often than this is dropped.
+_LETTER_WITH_ACCENTS = re.compile(".[\u0300-\u036f]*", re.DOTALL)
+_LEFTWARDS, _RIGHTWARDS = -1, 1  # The way from the stem outwards, as the step of a slice.
+_AFFIXES_PER_BUNDLE = 6  # The same for all, so that rare bundles count as much as common ones.
+_OPEN_PASSES, _SETTLING_PASSES = 60, 3  # While the order of slots is open, and once it is fixed.
+_MOST_BUNDLES, _MOST_VISITS = 1500, 12_000  # These bound the time for large paradigms.
+_LEAST_OVERT = 0.2  # A slot that is filled less often than this is dropped.
+_ROUNDING = 1e-6  # What adding counts and taking them out again may leave behind.
 
 
 @dataclass(frozen=True)
 class Slots:
-    """Each list runs from the stem outwards."""
+    """The names of a language's slots. Each list runs from the stem outwards."""
 
     prefixes: list[str]
     suffixes: list[str]
 
     def of(self, bundle: Bundle) -> list[str]:
         """The bundle's slots, from left to right."""
-        mine = set(_names(bundle))
-        before = [f"{name}-" for name in reversed(self.prefixes) if name in mine]
-        return [*before, STEM, *(f"-{name}" for name in self.suffixes if name in mine)]
+        own = set(_possible_slots(bundle))
+        before = [f"{name}-" for name in reversed(self.prefixes) if name in own]
+        after = [f"-{name}" for name in self.suffixes if name in own]
+        return [*before, STEM, *after]
+
+
+_Affix = tuple[Bundle, str]  # All that stands on one side of the stem, with the form's bundle.
+
+
+class _Side(NamedTuple):
+    slots: list[str]
+    boundaries: dict[_Affix, list[int]]  # How far from the stem each of the affix's slots starts.
 
 
 def learn_slots(
@@ -47,68 +59,94 @@ def learn_slots(
     `stems[row]` holds the start and end of the stem in the form.
     """
     rng = np.random.default_rng(seed)
-    spans = list(zip(bundles, forms, stems.tolist(), strict=True))
-    before = [(bundle, form[:start]) for bundle, form, (start, _) in spans]
-    after = [(bundle, form[end:]) for bundle, form, (_, end) in spans]
-    prefixes, left = _learn_side(before, -1, vowels, rng)
-    suffixes, right = _learn_side(after, 1, vowels, rng)
-    cuts = [
-        [start - n for n in reversed(left[prefix])] + [end + n for n in right[suffix]]
-        for prefix, suffix, (_, _, (start, end)) in zip(before, after, spans, strict=True)
-    ]
-    return Slots(prefixes, suffixes), pack(cuts)
+    spans = stems.tolist()
+    rows = list(zip(bundles, forms, spans, strict=True))
+    prefixes = [(bundle, form[:start]) for bundle, form, (start, _) in rows]
+    suffixes = [(bundle, form[end:]) for bundle, form, (_, end) in rows]
+    left = _learn_side(prefixes, _LEFTWARDS, vowels, rng)
+    right = _learn_side(suffixes, _RIGHTWARDS, vowels, rng)
+    boundaries = []
+    for prefix, suffix, (start, end) in zip(prefixes, suffixes, spans, strict=True):
+        before = [start - distance for distance in reversed(left.boundaries[prefix])]
+        after = [end + distance for distance in right.boundaries[suffix]]
+        boundaries.append(before + after)
+    return Slots(left.slots, right.slots), pack(boundaries)
 
 
-def _names(bundle: Bundle) -> list[str]:
-    """A verb's plural is rarely a noun's. `ARGAC1S+ARGNO2P` is two arguments, `IN+ABL` one case."""
-    verb = "V:" * (word_class(bundle) == "V")
-    parts = (f.split("+") if re.search(r"\d", f) or verb else [f] for f in bundle.features)
-    return list(dict.fromkeys(verb + part for of_feature in parts for part in of_feature))
+def _possible_slots(bundle: Bundle) -> list[str]:
+    """One for each tag. A verb's are marked, as its plural is rarely that of a noun."""
+    is_verb = word_class(bundle) == "V"
+    names = []
+    for tag in bundle.features:
+        # `ARGAC1S+ARGNO2P` is two arguments, but `IN+ABL` is one case.
+        names += tag.split("+") if is_verb or re.search(r"\d", tag) else [tag]
+    return list(dict.fromkeys(f"V:{name}" if is_verb else name for name in names))
 
 
-def _learn_side(
-    rows: list[tuple[Bundle, str]], outwards: int, vowels: str, rng: np.random.Generator
-) -> tuple[list[str], dict[tuple[Bundle, str], list[int]]]:
-    """The slots on one side, and how far from the stem each starts in each distinct affix."""
-    numbers = {affix: number for number, affix in enumerate(dict.fromkeys(rows))}
-    of_bundle: dict[Bundle, list[int]] = defaultdict(list)
-    for affix in rows:
-        of_bundle[affix[0]].append(numbers[affix])
-    slots: dict[str, int] = {}
-    candidates = {
-        bundle: [
-            slots.setdefault(name, len(slots))
-            for name in [f"{STEM} {bundle.part_of_speech}", *_names(bundle)]
-        ]
-        for bundle in of_bundle
+def _learn_side(rows: list[_Affix], outwards: int, vowels: str, rng: np.random.Generator) -> _Side:
+    """`rows` has the prefix, or the suffix, of each training row."""
+    distinct = {affix: number for number, affix in enumerate(dict.fromkeys(rows))}
+    affixes_of: dict[Bundle, list[int]] = defaultdict(list)
+    for bundle, text in rows:
+        affixes_of[bundle].append(distinct[bundle, text])
+
+    # The stem's own slot comes first. It takes what belongs to no tag, such as a theme vowel.
+    slot_numbers: dict[str, int] = {}
+    possible = {}
+    for bundle in affixes_of:
+        names = [f"{STEM} {bundle.part_of_speech}", *_possible_slots(bundle)]
+        possible[bundle] = [slot_numbers.setdefault(name, len(slot_numbers)) for name in names]
+    spelt = [_LETTER_WITH_ACCENTS.findall(text)[::outwards] for _, text in distinct]
+    affixes = _encode(spelt, [possible[bundle] for bundle, _ in distinct], vowels)
+    counts = _sample(affixes, len(slot_numbers), list(affixes_of.values()), rng)
+
+    is_kept = counts.overt > _LEAST_OVERT * (counts.silent + counts.overt) + _ROUNDING
+    order = [slot for slot in np.argsort(counts.distances, kind="stable").tolist() if is_kept[slot]]
+    kept = {
+        bundle: [stem, *(slot for slot in order if slot in others)]
+        for bundle, (stem, *others) in possible.items()
     }
-    spelt = [_LETTER.findall(text)[::outwards] for _, text in numbers]
-    affixes = _encode(spelt, [candidates[bundle] for bundle, _ in numbers], vowels)
-    lexicon, cut = morphs.empty_lexicon(len(slots)), morphs.room_to_cut(affixes)
-    samples = np.array([np.resize(rng.permutation(own), _SAMPLES) for own in of_bundle.values()])
-    samples = rng.permutation(samples)[:_MOST_BUNDLES]
-    passes = min(_PASSES, _MOST_TURNS // len(samples))
-    turns = np.concatenate([rng.permutation(len(samples)) for _ in range(passes + _SETTLING)])
-    seed = int(rng.integers(1 << 30))
-    morphs.sample_morphs(affixes, samples, turns, passes * len(samples), seed, lexicon, cut)
+    affixes = affixes._replace(slots=pack([kept[bundle] for bundle, _ in distinct]))
+    ends = morphs.best_ends(affixes, counts).tolist()
+    starts = affixes.slots.starts.tolist()
+    boundaries = {}
+    for affix, number in distinct.items():
+        offsets = [0, *accumulate(map(len, spelt[number]))]  # Here accents count as letters.
+        its_ends = ends[starts[number] : starts[number + 1]]
+        boundaries[affix] = [offsets[end] for end in its_ends[:-1]]
+    names = list(slot_numbers)
+    slots = [names[slot] for slot in order if not names[slot].startswith(f"{STEM} ")]
+    return _Side(slots, boundaries)
 
-    overt = lexicon.uses[:, 1] > _OVERT * lexicon.uses.sum(axis=1) + 1e-6
-    order = [slot for slot in np.argsort(lexicon.places, kind="stable").tolist() if overt[slot]]
-    queues = {b: [stem, *(s for s in order if s in own)] for b, (stem, *own) in candidates.items()}
-    affixes = affixes._replace(slots=pack([queues[bundle] for bundle, _ in numbers]))
-    ends, starts = morphs.best_cuts(affixes, lexicon, cut).tolist(), affixes.slots.starts.tolist()
-    cuts = {}
-    for affix, number in numbers.items():
-        offsets = [0, *accumulate(map(len, spelt[number]))]
-        cuts[affix] = [offsets[end] for end in ends[starts[number] : starts[number + 1] - 1]]
-    names = list(slots)
-    return [names[slot] for slot in order if not names[slot].startswith(f"{STEM} ")], cuts
+
+def _sample(
+    affixes: morphs.Affixes, n_slots: int, by_bundle: list[list[int]], rng: np.random.Generator
+) -> morphs.Counts:
+    """Run the sampler on a few affixes of each bundle."""
+    samples = np.array([np.resize(rng.permutation(own), _AFFIXES_PER_BUNDLE) for own in by_bundle])
+    samples = rng.permutation(samples)[:_MOST_BUNDLES]
+    open_passes = min(_OPEN_PASSES, _MOST_VISITS // len(samples))
+    passes = [rng.permutation(len(samples)) for _ in range(open_passes + _SETTLING_PASSES)]
+    return morphs.sample_morphs(
+        affixes,
+        n_slots,
+        samples,
+        visits=np.concatenate(passes),
+        n_open=open_passes * len(samples),
+        seed=int(rng.integers(1 << 30)),
+    )
 
 
 def _encode(spelt: list[list[str]], slots: list[list[int]], vowels: str) -> morphs.Affixes:
-    numbers = {"": 0}
+    numbers = {"": 0}  # 0 is kept for the shape of all vowels.
     letters = pack([[numbers.setdefault(c, len(numbers)) for c in affix] for affix in spelt])
     shapes = np.array([0 if letter[:1] in vowels else n for letter, n in numbers.items()])
     counts = np.bincount(letters.values, minlength=len(numbers)) + 1.0
-    frequencies = [counts / counts.sum(), counts / np.bincount(shapes, counts)[shapes]]
-    return morphs.Affixes(letters, pack(slots), shapes, np.column_stack(frequencies))
+    counts_of_shapes = np.bincount(shapes, counts)
+    return morphs.Affixes(
+        letters=letters,
+        slots=pack(slots),
+        shapes=shapes,
+        frequency=counts / counts.sum(),
+        frequency_in_shape=counts / counts_of_shapes[shapes],
+    )

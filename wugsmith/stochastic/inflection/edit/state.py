@@ -1,224 +1,146 @@
-"""What the transducer can see when it chooses an action: a row of named atoms."""
+"""The state of a derivation: how each action changes it, and which actions it allows."""
 
 import numpy as np
 
-from wugsmith.kernels import inline, leaf
+from wugsmith.hashing import mix
+from wugsmith.kernels import Records, inline, leaf
 from wugsmith.stochastic.inflection import sounds
-from wugsmith.stochastic.inflection.edit.hashing import mix
-from wugsmith.stochastic.inflection.edit.letters import COPY, DELETE, EDGE, NEXT
-
-
-def _series(name: str, first: int, last: int) -> list[str]:
-    return [f"{name}{n}" for n in range(first, last + 1)]
-
-
-# These depend on the actions taken so far.
-DERIVATION = [
-    "position",
-    "written",  # the length of the output
-    "turn",  # how many slots have been left behind
-    "path",  # all the actions
-    "action",  # the last one
-    "run",  # the edits since the last copy
-    "inserted",  # how many of them are insertions
-    "previous",  # the run before this one
-    "history",  # all earlier runs
-    "gap",  # letters copied since the previous run, up to 4
-    "slot",
-    "next_slot",
-    "morph",  # the slot, and the edits in it since the last copy
-    "morph_shape",  # the same, with all vowels alike
-    "filled",  # how many letters the slot holds, up to 3
-    "last_morph",  # the shape of the last morph that was not empty
-    "last_slot",  # and its slot
-    "run_shape",
-    "sound",  # the class of the last letter written
-    "sounds",  # and of the last two
-    *_series("tail", 1, 5),  # the shape of the last n letters inserted
-    *_series("out", 1, 7),  # the last letters written
-    *_series("vowel", 1, 3),  # the last vowels written, with their accents
-    *_series("deleted", 1, 2),  # the last letters deleted
-]
-# These depend only on the lemma and the position in it.
-LEMMA = [
-    *_series("in", 0, 6),  # the letter to be read, and those after it
-    *_series("back", 1, 4),  # the letters already read
-    *_series("next", 2, 4),  # the next n letters
-    *_series("first", 1, 5),  # the lemma's first n letters
-    *_series("last", 1, 6),  # its last n letters
-    *_series("ahead", 1, 2),  # the next vowels
-    "from_start",
-    "to_end",
-    "zone",  # at the start, inside, near the end or at the end
-    "vowels_behind",
-    "vowels_ahead",
-    "in_sound",
-    "shape",  # consonants and vowels around the position
-    "shape_ahead",  # consonants and vowels up to the end
-    "skeleton",  # consonants and vowels of the whole lemma
-    "melody",  # its vowels, with a blank for each consonant
-    "last_vowels",
-    "words_ahead",
-    "length",
-    "syllables",
-]
-TRAITS = ["back", "round", "harmony"]  # Of the lemma's last vowels, whichever way it is read.
-ATOMS = DERIVATION + LEMMA + TRAITS
-
-POSITION, WRITTEN, TURN, PATH, ACTION, RUN, INSERTED, PREVIOUS, HISTORY, GAP = range(10)
-SLOT, NEXT_SLOT, MORPH, MORPH_SHAPE, FILLED, LAST_MORPH, LAST_SLOT, RUN_SHAPE = range(10, 18)
-SOUND, SOUNDS, TAIL, OUT, VOWEL, DELETED = map(
-    DERIVATION.index, ["sound", "sounds", "tail1", "out1", "vowel1", "deleted1"]
+from wugsmith.stochastic.inflection.edit.alphabet import (
+    ANY_VOWEL,
+    COPY,
+    DELETE,
+    EDGE,
+    NEXT_SLOT,
+    broad_class,
+    sound_of,
 )
-IN, BACK, COMING, FIRST, LAST, AHEAD = map(
-    LEMMA.index, ["in0", "back1", "next2", "first1", "last1", "ahead1"]
-)
-FROM_START, TO_END, ZONE, VOWELS_BEHIND, VOWELS_AHEAD, IN_SOUND, SHAPE = range(AHEAD + 2, AHEAD + 9)
-SHAPE_AHEAD, SKELETON, MELODY, LAST_VOWELS, WORDS_AHEAD, LENGTH, SYLLABLES = range(
-    SHAPE + 1, len(LEMMA)
-)
-STATE_SIZE, VIEW_SIZE = len(DERIVATION), len(LEMMA)
-FIRST_TRAIT, FIRST_FACET = STATE_SIZE + VIEW_SIZE, len(ATOMS)
-STEM = 0  # The slot in which letters are copied.
+from wugsmith.stochastic.inflection.edit.attributes import STATE, State
+
+STEM_SLOT = 0  # The slot in which letters are copied. Any other slot is the key of its name.
+NO_SLOT = -1  # What follows the last slot.
+_MOST_COPIED, _LONGEST_MORPH = 4, 3  # Higher counts are not told apart from these.
+_BLANK = np.zeros(1, STATE)
 
 
 @inline
-def sound_of(classes: np.ndarray, letter: int) -> int:
-    return classes[letter] if letter < len(classes) else sounds.OTHER
-
-
-@inline
-def _letter_at(lemma: np.ndarray, position: int) -> int:
-    return lemma[position] if 0 <= position < len(lemma) else EDGE
-
-
-@inline
-def _kind(sound: int) -> int:
-    return min(sound, sounds.VOICELESS)  # All consonants alike.
-
-
-@leaf
-def look_at(lemma: np.ndarray, classes: np.ndarray, views: np.ndarray) -> None:
-    """Fill `views[position]` with the lemma's atoms, for each position up to its end."""
-    size = len(lemma)
-    skeleton = melody = last_vowels = total = 0
-    for letter in lemma:
-        sound = sound_of(classes, letter)
-        vowel = sound == sounds.VOWEL
-        skeleton, melody = mix(skeleton, 1 + _kind(sound)), mix(melody, 1 + letter * vowel)
-        if vowel:
-            total, last_vowels = total + 1, (last_vowels << 15 | letter) & ((1 << 30) - 1)
-    ahead1 = ahead2 = vowels_ahead = shape_ahead = words_ahead = 0
-    for position in range(size, -1, -1):
-        view, letter = views[position], _letter_at(lemma, position)
-        sound = sound_of(classes, letter)
-        if sound == sounds.VOWEL:
-            ahead1, ahead2, vowels_ahead = letter, ahead1, vowels_ahead + 1
-        shape_ahead = mix(shape_ahead, 1 + _kind(sound))
-        words_ahead += sound == sounds.EDGE
-        for n in range(7):
-            view[IN + n] = _letter_at(lemma, position + n)
-        for n in range(4):
-            view[BACK + n] = _letter_at(lemma, position - 1 - n)
-        coming, first, last, shape = mix(1, letter), 0, 0, 0
-        for n in range(3):
-            view[COMING + n] = coming = mix(coming, view[IN + 1 + n])
-        for n in range(5):
-            view[FIRST + n] = first = mix(first, _letter_at(lemma, n))
-        for n in range(6):
-            view[LAST + n] = last = mix(last, _letter_at(lemma, size - 1 - n))
-        for n in range(position - 2, position + 3):
-            shape = 4 * shape + _kind(sound_of(classes, _letter_at(lemma, n)))
-        view[AHEAD], view[AHEAD + 1] = ahead1, ahead2
-        view[FROM_START], view[TO_END] = min(position, 6), min(size - position, 8)
-        view[ZONE] = 3 if position == size else 0 if position == 0 else 1 + (size - position < 4)
-        view[VOWELS_BEHIND], view[VOWELS_AHEAD] = min(total - vowels_ahead, 4), min(vowels_ahead, 4)
-        view[IN_SOUND], view[SHAPE], view[SHAPE_AHEAD] = sound, shape, shape_ahead
-        view[SKELETON], view[MELODY], view[LAST_VOWELS] = skeleton, melody, last_vowels
-        view[WORDS_AHEAD], view[LENGTH], view[SYLLABLES] = words_ahead, size, min(total, 4)
-
-
-@inline
-def _push(state: np.ndarray, first: int, size: int, letter: int) -> None:
-    for n in range(size - 1, 0, -1):
-        state[first + n] = state[first + n - 1]
-    state[first] = letter
-
-
-@inline
-def _enter_slot(state: np.ndarray, slots: np.ndarray) -> None:
-    turn = state[TURN]
-    state[SLOT] = state[MORPH] = state[MORPH_SHAPE] = slots[turn]
-    state[NEXT_SLOT], state[FILLED] = slots[turn + 1] if turn + 1 < len(slots) else -1, 0
-
-
-@leaf
-def start(state: np.ndarray, slots: np.ndarray) -> None:
-    state[:] = 0
-    _enter_slot(state, slots)
-
-
-@inline
-def may_copy(state: np.ndarray, reading: int) -> bool:
-    """Letters are copied in the stem's slot, and the word ends in the last."""
-    return state[NEXT_SLOT] == -1 if reading == EDGE else state[SLOT] == STEM
-
-
-@inline
-def forbid(state: np.ndarray, reading: int, deletable: bool, scores: np.ndarray) -> None:
-    """Rule out the actions that no derivation takes here."""
-    if not may_copy(state, reading):
-        scores[COPY] = -np.inf
-    if reading == EDGE or state[ACTION] > DELETE or not deletable:
-        scores[DELETE] = -np.inf
-    if state[NEXT_SLOT] == -1 or (state[SLOT] == STEM and reading != EDGE):
-        scores[NEXT] = -np.inf
+def start(states: Records, slots: np.ndarray) -> None:
+    """Make the first of `states` the state before any action. `slots` are those of the bundle."""
+    states[0] = _BLANK[0]
+    _enter_slot(states[0], slots)
 
 
 @leaf
 def advance(
-    state: np.ndarray, action: int, reading: int, slots: np.ndarray, classes: np.ndarray
+    state: State, action: int, reading: int, slots: np.ndarray, sound_classes: np.ndarray
 ) -> None:
-    """Take an action, with the letter `reading` under the head."""
-    state[ACTION], state[PATH] = action, mix(state[PATH], action + 1)
-    if action == NEXT:
-        if state[FILLED]:
-            state[LAST_MORPH], state[LAST_SLOT] = state[MORPH_SHAPE], state[SLOT]
-        state[TURN] += 1
+    """Take an action. `reading` is the lemma's letter at the state's position."""
+    state.last_action = action
+    state.derivation = mix(state.derivation, action + 1)
+    if action == NEXT_SLOT:
+        if state.morph_length:
+            state.last_morph_shape = state.morph_shape
+            state.last_filled_slot = state.slot
+        state.n_slots_passed += 1
         _enter_slot(state, slots)
-        return
-    if action == DELETE:
-        state[POSITION] += 1
-        for edits in (RUN, MORPH, MORPH_SHAPE):
-            state[edits] = mix(state[edits], -reading)
-        _push(state, DELETED, 2, reading)
-        return
-    letter = reading if action == COPY else action
-    sound = sound_of(classes, letter)
-    if action == COPY:
-        if state[RUN]:
-            state[PREVIOUS], state[GAP] = state[RUN], 0
-            state[HISTORY] = mix(state[HISTORY], state[RUN])
-        state[POSITION] += 1
-        state[GAP] = min(state[GAP] + 1, 4)
-        for edits in (RUN, RUN_SHAPE, INSERTED, MORPH, MORPH_SHAPE, FILLED, LAST_MORPH, LAST_SLOT):
-            state[edits] = 0
-        state[TAIL : TAIL + 5] = 0
+    elif action == DELETE:
+        _delete(state, reading)
+    elif action == COPY:
+        _end_run(state)
+        state.position += 1
+        state.n_copied = min(state.n_copied + 1, _MOST_COPIED)
+        _write(state, reading, sound_of(sound_classes, reading))
     else:
-        state[INSERTED], state[FILLED] = state[INSERTED] + 1, min(state[FILLED] + 1, 3)
-        state[RUN], state[MORPH] = mix(state[RUN], action), mix(state[MORPH], action)
-        if sound != sounds.ACCENT:
-            shape = 1 if sound == sounds.VOWEL else action
-            state[RUN_SHAPE] = mix(state[RUN_SHAPE], shape)
-            state[MORPH_SHAPE] = mix(state[MORPH_SHAPE], shape)
-            for n in range(4, 0, -1):
-                state[TAIL + n] = mix(state[TAIL + n - 1], shape)
-            state[TAIL] = mix(0, shape)
-    state[WRITTEN] += 1
-    _push(state, OUT, 7, letter)
-    if sound == sounds.VOWEL:
-        _push(state, VOWEL, 3, letter)
+        sound = sound_of(sound_classes, action)
+        _insert(state, action, sound)
+        _write(state, action, sound)
+
+
+@inline
+def may_copy(state: State, reading: int) -> bool:
+    """Letters are copied in the stem's slot, and the word ends in the last slot."""
+    if reading == EDGE:
+        return state.next_slot == NO_SLOT
+    return state.slot == STEM_SLOT
+
+
+@inline
+def may_delete(state: State, reading: int) -> bool:
+    """Deletions come first in a run, so that each alignment has only one derivation."""
+    return reading != EDGE and (state.last_action == COPY or state.last_action == DELETE)
+
+
+@inline
+def may_leave_slot(state: State, reading: int) -> bool:
+    """The stem's slot is left only once the whole lemma has been read."""
+    return state.next_slot != NO_SLOT and (state.slot != STEM_SLOT or reading == EDGE)
+
+
+@inline
+def _enter_slot(state: State, slots: np.ndarray) -> None:
+    number = state.n_slots_passed
+    state.slot = state.morph = state.morph_shape = slots[number]
+    state.next_slot = slots[number + 1] if number + 1 < len(slots) else NO_SLOT
+    state.morph_length = 0
+
+
+@inline
+def _delete(state: State, letter: int) -> None:
+    deletion = -letter  # As an edit, it must differ from the insertion of that letter.
+    state.position += 1
+    state.run = mix(state.run, deletion)
+    state.morph = mix(state.morph, deletion)
+    state.morph_shape = mix(state.morph_shape, deletion)
+    _push(state.deleted, letter)
+
+
+@inline
+def _insert(state: State, letter: int, sound: int) -> None:
+    state.n_inserted += 1
+    state.morph_length = min(state.morph_length + 1, _LONGEST_MORPH)
+    state.run = mix(state.run, letter)
+    state.morph = mix(state.morph, letter)
     if sound != sounds.ACCENT:
-        state[SOUND], state[SOUNDS] = sound, 8 * _kind(state[SOUND]) + _kind(sound)
-    elif state[SOUND] == sounds.VOWEL:
-        state[VOWEL] = mix(state[VOWEL], letter)
+        shape = ANY_VOWEL if sound == sounds.VOWEL else letter
+        state.morph_shape = mix(state.morph_shape, shape)
+        # The last n letters are now what were the last n - 1, and this one.
+        shapes = state.inserted_shape
+        for n in range(len(shapes) - 1, 0, -1):
+            shapes[n] = mix(shapes[n - 1], shape)
+        shapes[0] = mix(0, shape)
+
+
+@inline
+def _end_run(state: State) -> None:
+    """A copy ends the run of edits, if there is one, and the morph."""
+    if state.run:
+        state.last_run = state.run
+        state.earlier_runs = mix(state.earlier_runs, state.run)
+        state.n_copied = 0
+    state.run = state.n_inserted = 0
+    state.morph = state.morph_shape = state.morph_length = 0
+    state.last_morph_shape = state.last_filled_slot = 0
+    for n in range(len(state.inserted_shape)):
+        state.inserted_shape[n] = 0
+
+
+@inline
+def _write(state: State, letter: int, sound: int) -> None:
+    """Add a copied or inserted letter to the output."""
+    state.n_written += 1
+    _push(state.output, letter)
+    if sound == sounds.VOWEL:
+        _push(state.output_vowel, letter)
+    if sound != sounds.ACCENT:
+        before = broad_class(state.last_sound)
+        state.last_two_sounds = before * sounds.N_CLASSES + broad_class(sound)
+        state.last_sound = sound
+    elif state.last_sound == sounds.VOWEL:
+        state.output_vowel[0] = mix(state.output_vowel[0], letter)
+
+
+@inline
+def _push(series: np.ndarray, letter: int) -> None:
+    """Put a letter first, and move the others back. The last one drops out."""
+    for n in range(len(series) - 1, 0, -1):
+        series[n] = series[n - 1]
+    series[0] = letter

@@ -1,121 +1,137 @@
-"""A check on whole words: does this form look as if it expresses each feature?
+"""A check on whole words: does this form look as if it expresses each tag?
 
-A transducer that stops early pays nothing for the features that it left out. So one logistic
-regression for each facet reads the letter n-grams that a form adds to its lemma.
+A transducer that stops early pays nothing for the tags that it left out. So one logistic
+regression for each common tag reads the letter n-grams that a form adds to its lemma. N-grams are
+hashed into a fixed number of *buckets*, and those in one bucket share their weights.
 """
-
-from typing import NamedTuple
 
 import numpy as np
 
+from wugsmith.hashing import mix, seed_for, uniform
 from wugsmith.kernels import inline, kernel
 from wugsmith.stochastic.inflection import sounds
-from wugsmith.stochastic.inflection.edit.context import Words
-from wugsmith.stochastic.inflection.edit.hashing import chance, mix, seed_for
-from wugsmith.stochastic.inflection.edit.letters import EDGE
-from wugsmith.stochastic.inflection.edit.state import sound_of
-from wugsmith.stochastic.inflection.ragged import Ragged, row
+from wugsmith.stochastic.inflection.edit.alphabet import ANY_VOWEL, letter_at, sound_of
+from wugsmith.stochastic.inflection.edit.encoding import Cells
+from wugsmith.stochastic.inflection.ragged import Ragged, longest, row
 
 BUCKETS = 1 << 14
-_LONGEST = 5
-_EPOCHS, _MOST_TURNS, _RATE, _DROPOUT = 4, 20_000, np.float32(0.1), 0.3
+_LONGEST_GRAM = 5
+_EPOCHS, _MOST_VISITS = 4, 20_000
+_RATE, _DROPOUT = np.float32(0.1), 0.3
+_SMALLEST_WEIGHT = 0.02  # Smaller ones are set to 0, so that the file compresses well.
 
 
-class Pairs(NamedTuple):
-    lemmas: Ragged
-    forms: Ragged
-    owners: np.ndarray  # Each form's lemma.
-    tags: np.ndarray  # Each lemma's bundle.
-    facets: np.ndarray  # (bundle, facet)
-    kinds: np.ndarray  # Of each bundle: verbs have weights apart from other words.
-    classes: np.ndarray
+def fit_tagger(cells: Cells, forms: Ragged, seed: int) -> np.ndarray:
+    """Weights of shape (bucket, tag), from one form for each cell."""
+    rng = np.random.default_rng(seed)
+    n_cells = len(cells.bundle_of)
+    visits = np.concatenate([rng.permutation(n_cells) for _ in range(_EPOCHS)])[:_MOST_VISITS]
+    grams = _added_grams(cells, np.arange(n_cells), forms)
+    weights = _learn(grams, cells.bundles.has_tag[cells.bundle_of], visits)
+    weights[np.abs(weights) < _SMALLEST_WEIGHT] = 0
+    return weights.astype(np.float16).astype(np.float32)  # As they will be after saving.
 
 
-def pair(words: Words, owners: np.ndarray, forms: Ragged) -> Pairs:
-    facets, verbs = words.bundles.facets, words.bundles.verbs
-    return Pairs(words.lemmas, forms, owners, words.tags, facets, verbs, words.classes)
+def log_expressed(
+    weights: np.ndarray, cells: Cells, cell_of: np.ndarray, forms: Ragged
+) -> np.ndarray:
+    """For each form, the log probability that it has all the tags of its cell."""
+    has_tag = cells.bundles.has_tag[cells.bundle_of[cell_of]]
+    return _score(_added_grams(cells, cell_of, forms), has_tag, weights)
 
 
-def fit_tagger(pairs: Pairs, seed: int) -> np.ndarray:
-    """Weights of shape (bucket, facet)."""
-    rows, rng = len(pairs.owners), np.random.default_rng(seed)
-    order = np.concatenate([rng.permutation(rows) for _ in range(_EPOCHS)])[:_MOST_TURNS]
-    weights = _learn(_grams(pairs), pairs.facets[pairs.tags[pairs.owners]], order)
-    return np.where(np.abs(weights) < 0.02, 0, weights).astype(np.float16).astype(np.float32)
+def _added_grams(cells: Cells, cell_of: np.ndarray, forms: Ragged) -> Ragged:
+    """For each form, the buckets of the n-grams that it has and its lemma lacks."""
+    is_verb = cells.bundles.is_verb[cells.bundle_of[cell_of]]
+    n_starts = max(longest(cells.lemmas), longest(forms)) + 1
+    buckets = np.zeros(n_starts * _LONGEST_GRAM * 2, np.int64)  # As spelt, and as shapes.
+    return _subtract_grams(cells.lemmas, cell_of, forms, is_verb, cells.sound_classes, buckets)
 
 
-def log_expressed(weights: np.ndarray, pairs: Pairs) -> np.ndarray:
-    """For each form, the log probability that it has all the facets of its bundle."""
-    return _score(_grams(pairs), pairs.facets, pairs.tags[pairs.owners], weights)
+@kernel
+def _subtract_grams(
+    lemmas: Ragged,
+    cell_of: np.ndarray,
+    forms: Ragged,
+    is_verb: np.ndarray,
+    sound_classes: np.ndarray,
+    buckets: np.ndarray,
+) -> Ragged:
+    last_seen_at = np.full(BUCKETS, -1)  # The last form that had each bucket, or whose lemma did.
+    grams = []
+    starts = np.zeros(len(cell_of) + 1, np.int64)
+    for form in range(len(cell_of)):
+        grams.append(is_verb[form])  # Buckets 0 and 1 also serve as intercepts.
+        lemma = row(lemmas, cell_of[form])
+        for n in range(_list_grams(lemma, is_verb[form], sound_classes, buckets)):
+            last_seen_at[buckets[n]] = form
+        for n in range(_list_grams(row(forms, form), is_verb[form], sound_classes, buckets)):
+            if last_seen_at[buckets[n]] != form:
+                last_seen_at[buckets[n]] = form
+                grams.append(buckets[n])
+        starts[form + 1] = len(grams)
+    return Ragged(np.array(grams), starts)
 
 
 @inline
-def _mark(word: np.ndarray, kind: int, classes: np.ndarray, found: np.ndarray) -> int:
-    """List the buckets of a word's n-grams, as they are spelt and with all vowels alike."""
+def _list_grams(
+    word: np.ndarray, is_verb: int, sound_classes: np.ndarray, buckets: np.ndarray
+) -> int:
+    """Fill `buckets` with a word's n-grams, as spelt and as shapes, and return how many.
+
+    The edges count as letters. Verbs have other buckets than the rest of the words.
+    """
     count = 0
-    for start in range(-1, len(word)):
-        exact, shape = seed_for(2 * kind), seed_for(2 * kind + 1)
-        for place in range(start, min(start + _LONGEST, len(word) + 1)):
-            letter = word[place] if 0 <= place < len(word) else EDGE
-            sound = sound_of(classes, letter)
-            exact = mix(exact, letter)
-            found[count] = exact & (BUCKETS - 1)
+    for first in range(-1, len(word)):
+        spelt, shape = seed_for(2 * is_verb), seed_for(2 * is_verb + 1)
+        for position in range(first, min(first + _LONGEST_GRAM, len(word) + 1)):
+            letter = letter_at(word, position)
+            sound = sound_of(sound_classes, letter)
+            spelt = mix(spelt, letter)
+            buckets[count] = spelt & (BUCKETS - 1)
             count += 1
             if sound != sounds.ACCENT:
-                shape = mix(shape, 1 if sound == sounds.VOWEL else letter)
-                found[count] = shape & (BUCKETS - 1)
+                shape = mix(shape, ANY_VOWEL if sound == sounds.VOWEL else letter)
+                buckets[count] = shape & (BUCKETS - 1)
                 count += 1
     return count
 
 
 @kernel
-def _grams(pairs: Pairs) -> Ragged:
-    longest = max(np.diff(pairs.lemmas.starts).max(), np.diff(pairs.forms.starts).max()) + 2
-    found, stamps = np.zeros(longest * 2 * _LONGEST, np.int64), np.full(BUCKETS, -1)
-    grams, starts = [0][:0], np.zeros(len(pairs.owners) + 1, np.int64)
-    for form, owner in enumerate(pairs.owners):
-        kind = pairs.kinds[pairs.tags[owner]]
-        grams.append(kind)  # The intercept.
-        for n in range(_mark(row(pairs.lemmas, owner), kind, pairs.classes, found)):
-            stamps[found[n]] = form
-        for n in range(_mark(row(pairs.forms, form), kind, pairs.classes, found)):
-            if stamps[found[n]] != form:
-                stamps[found[n]] = form
-                grams.append(found[n])
-        starts[form + 1] = len(grams)
-    return Ragged(np.array(grams), starts)
-
-
-@kernel
-def _learn(grams: Ragged, facets: np.ndarray, order: np.ndarray) -> np.ndarray:
-    """By AdaGrad with dropout."""
-    size = facets.shape[1]
-    weights, squares = np.zeros((BUCKETS, size), np.float32), np.ones((BUCKETS, size), np.float32)
-    errors = np.zeros(size, np.float32)
-    for turn, word in enumerate(order):
-        errors[:] = 0
-        for gram in row(grams, word):
-            if chance(mix(turn, 1), gram) >= _DROPOUT:
-                for facet in range(size):
-                    errors[facet] += weights[gram, facet]
-        for facet in range(size):
-            errors[facet] = facets[word, facet] - 1 / (1 + np.exp(-errors[facet]))
-        for gram in row(grams, word):
-            if chance(mix(turn, 1), gram) >= _DROPOUT:
-                for facet in range(size):
-                    squares[gram, facet] += errors[facet] * errors[facet]
-                    weights[gram, facet] += _RATE * errors[facet] / np.sqrt(squares[gram, facet])
+def _learn(grams: Ragged, has_tag: np.ndarray, visits: np.ndarray) -> np.ndarray:
+    """By AdaGrad with dropout. `has_tag` has the shape (form, tag)."""
+    n_tags = has_tag.shape[1]
+    weights = np.zeros((BUCKETS, n_tags), np.float32)
+    squared_gradients = np.ones((BUCKETS, n_tags), np.float32)
+    logits = np.zeros(n_tags, np.float32)
+    errors = np.zeros(n_tags, np.float32)
+    for visit, form in enumerate(visits):
+        seed = mix(visit, 1)
+        logits[:] = 0
+        for gram in row(grams, form):
+            if uniform(seed, gram) >= _DROPOUT:
+                for tag in range(n_tags):
+                    logits[tag] += weights[gram, tag]
+        for tag in range(n_tags):
+            errors[tag] = has_tag[form, tag] - 1 / (1 + np.exp(-logits[tag]))
+        for gram in row(grams, form):
+            if uniform(seed, gram) >= _DROPOUT:
+                for tag in range(n_tags):
+                    squared_gradients[gram, tag] += errors[tag] * errors[tag]
+                    spread = np.sqrt(squared_gradients[gram, tag])
+                    weights[gram, tag] += _RATE * errors[tag] / spread
     return weights * np.float32(1 - _DROPOUT)
 
 
 @kernel
-def _score(grams: Ragged, facets: np.ndarray, tags: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    logs = np.zeros(len(tags))
-    for form, bundle in enumerate(tags):
-        for facet in range(facets.shape[1]):
-            if facets[bundle, facet]:
+def _score(grams: Ragged, has_tag: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    logs = np.zeros(len(has_tag))
+    for form in range(len(has_tag)):
+        its_grams = row(grams, form)
+        for tag in range(has_tag.shape[1]):
+            if has_tag[form, tag]:
                 logit = 0.0
-                for gram in row(grams, form):
-                    logit += weights[gram, facet]
-                logs[form] -= np.logaddexp(0, -logit)
+                for gram in its_grams:
+                    logit += weights[gram, tag]
+                logs[form] -= np.logaddexp(0, -logit)  # The log of the logistic function.
     return logs

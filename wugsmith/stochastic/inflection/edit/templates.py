@@ -1,67 +1,137 @@
-"""The features of the MaxEnt model: conjunctions of atoms, crossed with parts of the tags."""
+"""The features of the MaxEnt expert.
 
-from wugsmith.stochastic.inflection.edit.state import ATOMS
-from wugsmith.stochastic.inflection.ragged import Ragged, pack
+A template names a few attributes, and the levels of conditions to cross them with. For `N;PL;ABL`,
+`Template("morph ahead[0]", last=TAG)` gives five features at each step: this morph before this
+letter in any bundle, in a noun, in `N;PL;ABL`, with `PL`, and with `ABL`.
+"""
 
-# How far into the tags a template reaches. Each level includes those before it.
-WHOLE, SINGLE, PAIR = range(3)
+from typing import NamedTuple
 
-# Crossed with nothing, the part of speech and the whole bundle; then with each single feature
-# and bracketed group; then with each pair of features.
-_BY_LEVEL = {
-    PAIR: [
-        "morph zone",
-    ],
-    SINGLE: [
-        "morph in0",
-        "morph in0 in1",
-        "morph in0 in1 in2",
-        "morph in0 back1",
-        "morph to_end in0",
-        "morph zone last2",
-        "morph zone vowel1",
-        "zone action out1 out2",
-        "in0 action out1 out2 out3 out4",
-        "morph_shape sound",
-        "morph zone history",
-    ],
-    WHOLE: [
-        "morph in0 in1 in2 in3",
-        "morph in0 in1 in2 in3 in4 in5",
-        "morph in0 in1 back1",
-        "morph in0 in1 in2 back1 back2",
-        "morph in0 back1 back2",
-        "morph in0 back1 back2 back3",
-        "morph from_start in0",
-        "morph to_end last3",
-        "morph to_end last4",
-        "morph to_end last5",
-        "morph from_start first2",
-        "morph from_start first3",
-        "morph position skeleton",
-        "morph position melody",
-        "morph shape zone",
-        "morph shape_ahead",
-        "morph in0 vowels_ahead words_ahead",
-        "morph zone last_vowels",
-        "morph in0 previous gap",
-        "run zone",
-        "morph zone harmony back",
-        "morph zone back round",
-        "morph_shape last_morph",
-        "tail1 vowel1",
-        "zone action out1",
-        "action in0 out1 out2 out3",
-        "action zone out1 out2 out3 out4 out5 out6",
-    ],
-}
-Templates = list[tuple[int, str]]
-TEMPLATES: Templates = [(level, atoms) for level, its in _BY_LEVEL.items() for atoms in its]
+import numpy as np
+
+from wugsmith.hashing import key_of
+from wugsmith.kernels import Records
+from wugsmith.stochastic.inflection.edit.attributes import columns
+from wugsmith.stochastic.inflection.edit.bundles import (
+    ALWAYS,
+    BUNDLE,
+    PART_OF_SPEECH,
+    TAG,
+    TAG_PAIR,
+)
+from wugsmith.stochastic.inflection.ragged import offsets
 
 
-def compile_templates(templates: Templates) -> Ragged:
-    """Each row holds a template's level, then its atoms."""
-    levels = (WHOLE, SINGLE, PAIR)
-    return pack(
-        [[levels.index(level), *map(ATOMS.index, atoms.split())] for level, atoms in templates]
-    )
+class Template(NamedTuple):
+    attributes: str
+    first: int = ALWAYS  # The first and the last level of conditions; see `bundles.py`.
+    last: int = BUNDLE
+
+
+# Each of these features has its own weight for each action.
+ORDINARY = [
+    Template("morph zone", last=TAG_PAIR),
+    # What a single tag does, wherever it occurs.
+    Template("morph ahead[0]", last=TAG),
+    Template("morph ahead[:2]", last=TAG),
+    Template("morph ahead[:3]", last=TAG),
+    Template("morph ahead[0] behind[0]", last=TAG),
+    Template("morph to_end ahead[0]", last=TAG),
+    Template("morph zone ending[1]", last=TAG),
+    Template("morph zone output_vowel[0]", last=TAG),
+    Template("zone last_action output[:2]", last=TAG),
+    Template("ahead[0] last_action output[:4]", last=TAG),
+    Template("morph_shape last_sound", last=TAG),
+    Template("morph zone earlier_runs", last=TAG),
+    # The letters around the position.
+    Template("morph ahead[:4]"),
+    Template("morph ahead[:6]"),
+    Template("morph ahead[:2] behind[0]"),
+    Template("morph ahead[:3] behind[:2]"),
+    Template("morph ahead[0] behind[:2]"),
+    Template("morph ahead[0] behind[:3]"),
+    # The ends of the lemma, which show its inflection class.
+    Template("morph from_start ahead[0]"),
+    Template("morph to_end ending[2]"),
+    Template("morph to_end ending[3]"),
+    Template("morph to_end ending[4]"),
+    Template("morph from_start beginning[1]"),
+    Template("morph from_start beginning[2]"),
+    # Its consonants and vowels, for root-and-pattern morphology and for infixes.
+    Template("morph position skeleton"),
+    Template("morph position melody"),
+    Template("morph skeleton_around zone"),
+    Template("morph skeleton_ahead"),
+    Template("morph ahead[0] n_vowels_ahead n_words_ahead"),
+    # Vowel harmony.
+    Template("morph zone last_two_vowels"),
+    Template("morph zone back_past_neutral back"),
+    Template("morph zone back round"),
+    Template("inserted_shape[0] output_vowel[0]"),
+    # What has been done so far.
+    Template("morph ahead[0] last_run n_copied"),
+    Template("run zone"),
+    Template("morph_shape last_morph_shape"),
+    Template("zone last_action output[0]"),
+    Template("last_action ahead[0] output[:3]"),
+    Template("last_action zone output[:6]"),
+]
+# So have these, which are listed for each of the nearest siblings.
+SIBLING_EDITS = [
+    Template("sibling_edits morph zone", first=PART_OF_SPEECH),
+    Template("sibling_edits morph zone differing_tags", last=ALWAYS),
+]
+
+# The rest are hints. Each has one weight, which goes to whatever action is hinted at.
+# The letters that an echo may repeat: for gemination, vowel copy, metathesis and reduplication.
+ECHOED = "output[:2] output_vowel[0] deleted[:2] ahead[:2] vowel_ahead[0]"
+ECHO = [
+    Template("echoed zone morph", first=PART_OF_SPEECH),
+    Template("echoed zone skeleton_around n_inserted", first=PART_OF_SPEECH),
+]
+_ROUGHLY = "sibling_match zone sibling_action_type"
+_EXACTLY = "sibling_match zone sibling_action output[0]"
+SIBLING_ACTION = [
+    Template(f"{_ROUGHLY} sibling_distance sibling_rank", last=ALWAYS),
+    Template(_ROUGHLY, first=PART_OF_SPEECH, last=PART_OF_SPEECH),
+    Template(f"{_ROUGHLY} slot", last=ALWAYS),
+    Template(f"{_ROUGHLY} differing_tags", last=ALWAYS),
+    Template(f"{_EXACTLY} differing_tags", last=ALWAYS),
+    Template(_EXACTLY, last=ALWAYS),
+]
+# Listed for each tag in which a sibling's bundle differs from ours.
+DIFFERING_TAG = [
+    Template(f"{_ROUGHLY} differing_tag", last=ALWAYS),
+    Template(f"{_EXACTLY} differing_tag", last=ALWAYS),
+]
+
+# The lists above, and the numbers by which kernels ask for them.
+GROUPS = [ORDINARY, SIBLING_EDITS, ECHO, SIBLING_ACTION, DIFFERING_TAG]
+ORDINARY_GROUP = GROUPS.index(ORDINARY)
+SIBLING_EDITS_GROUP = GROUPS.index(SIBLING_EDITS)
+ECHO_GROUP = GROUPS.index(ECHO)
+SIBLING_ACTION_GROUP = GROUPS.index(SIBLING_ACTION)
+DIFFERING_TAG_GROUP = GROUPS.index(DIFFERING_TAG)
+
+
+class TemplateTable(NamedTuple):
+    """All the templates, as kernels read them."""
+
+    templates: Records  # A record for each, group after group.
+    group_starts: np.ndarray
+    echoed: np.ndarray  # The columns of `ECHOED`.
+
+
+def tabulate_templates() -> TemplateTable:
+    templates = [template for group in GROUPS for template in group]
+    all_columns = [columns(template.attributes) for template in templates]
+    fields = [(name, np.int64) for name in ("seed", "first_level", "last_level", "n_columns")]
+    widest = max(map(len, all_columns))
+    table = np.zeros(len(templates), [*fields, ("columns", np.uint64, (widest,))])
+    for record, template, its_columns in zip(table, templates, all_columns, strict=True):
+        record["seed"] = key_of(template.attributes)
+        record["first_level"] = template.first
+        record["last_level"] = template.last
+        record["n_columns"] = len(its_columns)
+        record["columns"][: len(its_columns)] = its_columns
+    return TemplateTable(table, offsets(GROUPS), np.array(columns(ECHOED)))

@@ -1,168 +1,257 @@
-"""Fitting one direction's MaxEnt weights, by AdaGrad with feature dropout and averaging."""
+"""Fitting one direction's MaxEnt weights, by AdaGrad with feature dropout and averaging.
+
+Training *visits* the rows in random order, and follows each one's derivation. The *error* of a step
+is the probability that the model gives to the wrong actions. Where it is large enough, the weights
+move along the gradient of the log likelihood.
+
+AdaGrad divides each change by the root of the weight's SQUARED_GRADIENTS so far. LATE_CHANGES sums
+the changes, each multiplied by how late it came. Taking that off at the end leaves an average of
+the weight over the visits, which is steadier than its last value.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from wugsmith.kernels import inline, leaf
+from wugsmith.hashing import mix, uniform
+from wugsmith.kernels import Records, inline, leaf
 from wugsmith.progress import progress
-from wugsmith.stochastic.inflection.edit import maxent
-from wugsmith.stochastic.inflection.edit import state as atom
 from wugsmith.stochastic.inflection.edit import weights as store
-from wugsmith.stochastic.inflection.edit.context import (
-    Context,
-    Words,
-    begin,
-    context_for,
-    gather,
-    observe,
+from wugsmith.stochastic.inflection.edit.attributes import STATE
+from wugsmith.stochastic.inflection.edit.encoding import Cells
+from wugsmith.stochastic.inflection.edit.features import Evidence, list_features, new_features
+from wugsmith.stochastic.inflection.edit.maxent import normalise, sum_weights
+from wugsmith.stochastic.inflection.edit.siblings import (
+    NO_ACTION,
+    Siblings,
+    choose_siblings,
+    new_siblings,
 )
-from wugsmith.stochastic.inflection.edit.hashing import chance, mix
-from wugsmith.stochastic.inflection.edit.maxent import ANY, Features
-from wugsmith.stochastic.inflection.edit.weights import ACTION, LAG, SQUARES, WEIGHT, Weights
-from wugsmith.stochastic.inflection.ragged import Ragged, row
+from wugsmith.stochastic.inflection.edit.state import advance, start
+from wugsmith.stochastic.inflection.edit.templates import TemplateTable, tabulate_templates
+from wugsmith.stochastic.inflection.edit.weights import (
+    ACTION,
+    LATE_CHANGES,
+    SQUARED_GRADIENTS,
+    WEIGHT,
+    Room,
+    Weights,
+)
+from wugsmith.stochastic.inflection.edit.workspace import (
+    Workspace,
+    letter_to_read,
+    load_cell,
+    load_state,
+    new_workspace,
+)
+from wugsmith.stochastic.inflection.ragged import Ragged, longest, row
+
+# There are as many epochs as make about _VISITS visits, within these bounds.
+_VISITS, _FEWEST_EPOCHS, _MOST_EPOCHS = 40_000, 4, 7
+_RATE = 0.12
+_HINT_RATE = 0.3  # Hints are few, and must be able to outweigh many features.
+_FIRST_SQUARES = np.float32(0.1)  # Keeps AdaGrad's first changes small.
+_DROPOUT = 0.6  # The share of the features that each step must do without.
+
+# New lemmas have no siblings, and new bundles no weights, so training often hides these.
+_WITH_SIBLINGS = 0.3  # The share of visits that may see siblings.
+_WITHOUT_BUNDLE = 0.3  # The share that may not use the whole bundle as a condition.
+
+EASY = 0.02  # A step with a smaller error than this teaches nothing,
+_RECHECKED = 0.1  # and is looked at again in only this share of its visits.
+_ERROR_KEPT = 0.3  # A step's recorded error falls to no less than this share of what it was.
+_UNSEEN = 1.0  # The recorded error of a step that has not been visited.
+_NEW_WEIGHT = 0.2  # A feature gets a new weight only for a gradient larger than this.
+_NEGLIGIBLE = 1e-3  # A smaller gradient changes no weight.
+
+# These bound the size of the file.
+_SMALLEST_WEIGHT = 0.01
+_WEIGHTS_PER_ROW, _WEIGHTS_ALWAYS_ALLOWED = 250, 2_500_000
+
+_VISITS_PER_CALL = 10_000  # Between returns to Python, where progress shows and Ctrl-C works.
+_SIBLINGS_DRAW, _BUNDLE_DRAW, _RECHECK_DRAW = 1, 2, 3  # Tell apart the draws from one seed.
 
 
-class Schedule(NamedTuple):
-    epochs: tuple[int, int] = (4, 7)  # For plenty of rows, and for few.
-    turns: int = 40_000  # Enough to leave off early.
-    rate: float = 0.12
-    vote_rate: float = 0.3  # Votes are few, and must be able to outweigh many features.
-    dropout: float = 0.6
-    with_siblings: float = 0.3  # The share of turns that may look at the lemma's other forms.
-    without_whole: float = 0.3  # The share that must do without the whole bundle.
-    easy: float = 0.02  # A step with a smaller error than this teaches nothing,
-    revisit: float = 0.1  # and is looked at again only this often.
-    create: float = 0.2  # A new weight needs a larger error than this.
-    smallest: float = 0.01  # Smaller weights are dropped at the end,
-    most: int = 250  # and all but this many for each row, which bounds the size of the file.
+class Trained(NamedTuple):
+    weights: Weights
+    errors: np.ndarray  # Of each step of each derivation, near the end of training.
 
 
-SCHEDULE = Schedule()
-_STRETCH = 10_000  # Turns between returns to Python, where progress shows.
-_FLOOR = np.float32(0.1)  # AdaGrad's first sum of squares.
+class _Course(NamedTuple):
+    """What is to be learnt."""
 
-
-class Lesson(NamedTuple):
-    words: Words
+    templates: TemplateTable
+    cells: Cells
     derivations: Ragged
-    order: np.ndarray  # The words, in the order in which they are shown.
-    errors: np.ndarray  # How hard each step has lately been.
+    visits: np.ndarray  # The cell of each.
+    errors: np.ndarray
     seed: int
 
 
-def train(
-    templates: Ragged, words: Words, derivations: Ragged, own: int, seed: int
-) -> tuple[Weights, np.ndarray]:
-    """The weights, and how hard each step was. Only the first `own` words are shown to the end."""
-    rng, epochs = np.random.default_rng(seed), np.clip(SCHEDULE.turns // own, *SCHEDULE.epochs)
-    sizes = [len(words.tags) if 2 * epoch < epochs else own for epoch in range(epochs)]
-    order = np.concatenate([rng.permutation(size) for size in sizes])
-    errors = np.ones(len(derivations.values), np.float32)
-    lesson = Lesson(words, derivations, order, errors, int(rng.integers(1 << 60)))
-    context, features = context_for(words), maxent.features_for(templates, words)
-    state = np.zeros(atom.STATE_SIZE, np.int64)
-    steps, most = int(np.diff(derivations.starts).max()), len(features.keys)
-    room = (steps * most, (8 * steps + 4 * words.actions) * most)
-    weights, done = store.empty(), 0
-    with progress(total=len(order), unit="row") as bar:
-        while done < len(order):
-            weights, start = store.grown(weights, *room), done
-            done = _learn(lesson, SCHEDULE, weights, start, room, state, context, features)
-            bar.update(done - start)
-    entries = weights.entries[: weights.used[store.ENTRIES]]
-    entries[:, WEIGHT] = (entries[:, WEIGHT] - entries[:, LAG]) * (1 - SCHEDULE.dropout)
-    arrays = store.to_arrays(weights, SCHEDULE.smallest)
-    if len(arrays["weights"]) > (room_for := SCHEDULE.most * max(own, 10_000)):
-        arrays = store.to_arrays(weights, np.sort(np.abs(arrays["weights"]))[-room_for])
-    del weights, entries  # Their memory is needed for the smaller table.
-    return store.from_arrays(arrays, words.actions), errors
+class _Scratch(NamedTuple):
+    """Working memory."""
+
+    states: Records  # Only one.
+    workspace: Workspace
+    siblings: Siblings
+    features: Records
+    scores: np.ndarray  # Of each action.
+
+
+def train(cells: Cells, derivations: Ragged, n_own: int, seed: int) -> Trained:
+    """Cells after the first `n_own` are borrowed or invented: only the early epochs have them."""
+    rng = np.random.default_rng(seed)
+    n_epochs = np.clip(_VISITS // n_own, _FEWEST_EPOCHS, _MOST_EPOCHS)
+    sizes = [len(cells.bundle_of) if epoch < n_epochs / 2 else n_own for epoch in range(n_epochs)]
+    course = _Course(
+        templates=tabulate_templates(),
+        cells=cells,
+        derivations=derivations,
+        visits=np.concatenate([rng.permutation(size) for size in sizes]),
+        errors=np.full(len(derivations.values), _UNSEEN, np.float32),
+        seed=int(rng.integers(1 << 60)),
+    )
+    arrays = _prune(_run(course), n_own)
+    return Trained(store.from_arrays(arrays, cells.n_actions), course.errors)
+
+
+def _run(course: _Course) -> Weights:
+    cells = course.cells
+    scratch = _Scratch(
+        states=np.zeros(1, STATE),
+        workspace=new_workspace(cells),
+        siblings=new_siblings(longest(cells.lemmas)),
+        features=new_features(course.templates, cells),
+        scores=np.zeros(cells.n_actions, np.float32),
+    )
+    # Ample for one visit: each feature of each step may gain two entries, in blocks that take up
+    # to four times their length, and one step's features may all move blocks of every action.
+    n_steps, n_features = longest(course.derivations), len(scratch.features)
+    room = Room(
+        features=n_steps * n_features,
+        entries=4 * (2 * n_steps + cells.n_actions) * n_features,
+    )
+    weights, done = store.no_weights(), 0
+    with progress(total=len(course.visits), unit="row") as bar:
+        while done < len(course.visits):
+            weights = store.with_room(weights, room)
+            reached = _visit(course, done, weights, room, scratch)
+            bar.update(reached - done)
+            done = reached
+    entries = store.used_entries(weights)
+    averaged = entries[:, WEIGHT] - entries[:, LATE_CHANGES]
+    entries[:, WEIGHT] = averaged * (1 - _DROPOUT)  # From now on, no feature is dropped.
+    return weights
+
+
+def _prune(weights: Weights, n_rows: int) -> dict[str, np.ndarray]:
+    arrays = store.to_arrays(weights, _SMALLEST_WEIGHT)
+    allowed = max(_WEIGHTS_PER_ROW * n_rows, _WEIGHTS_ALWAYS_ALLOWED)
+    if len(arrays["weights"]) > allowed:
+        smallest = np.sort(np.abs(arrays["weights"]))[-allowed]
+        arrays = store.to_arrays(weights, smallest)
+    return arrays
 
 
 @leaf
-def _learn(
-    lesson: Lesson,
-    schedule: Schedule,
-    weights: Weights,
-    start: int,
-    room: tuple[int, int],
-    state: np.ndarray,
-    context: Context,
-    features: Features,
-) -> int:
-    """Learn from `order[start:]` for as long as the weights have room, and say how far."""
-    words, derivations, order, errors, seed = lesson
-    for turn in range(start, len(order)):
-        if turn == start + _STRETCH or not store.has_room(weights, *room):
-            return turn
-        word, salt, siblings = order[turn], mix(seed, turn), 0
-        begin(words, word, context)
-        if chance(salt, 1) < schedule.with_siblings:
-            siblings = gather(words, word, word, context)
-        whole, queue = chance(salt, 2) >= schedule.without_whole, row(words.slots, words.tags[word])
-        atom.start(state, queue)
-        for step in range(derivations.starts[word], derivations.starts[word + 1]):
-            action, salt = derivations.values[step], mix(salt, step)
-            if errors[step] > schedule.easy or chance(salt, 3) < schedule.revisit:
-                observe(state, context)
-                count = maxent.list_features(words, word, whole, siblings, context, features)
-                count = _drop_out(features, count, schedule.dropout, salt)
-                maxent.add_weights(weights, count, features)
-                maxent.normalise(features.scores, context.atoms, words.classes)
-                error = 1 - features.scores[action]
-                errors[step] = max(error, 0.3 * errors[step] * (errors[step] < 1))
-                if error > schedule.easy:
-                    _update(weights, schedule, count, action, (turn / len(order)) ** 2, features)
-            reading = context.views[state[atom.POSITION], atom.IN]
-            atom.advance(state, action, reading, queue, words.classes)
-    return len(order)
+def _visit(course: _Course, first: int, weights: Weights, room: Room, scratch: _Scratch) -> int:
+    """Make visits from the `first` on, while the weights have room. Return the next one."""
+    cells, derivations, errors = course.cells, course.derivations, course.errors
+    workspace, siblings, scores = scratch.workspace, scratch.siblings, scratch.scores
+    state = scratch.states[0]
+    for visit in range(first, len(course.visits)):
+        if visit == first + _VISITS_PER_CALL or not store.has_room(weights, room):
+            return visit
+        cell = course.visits[visit]
+        bundle = cells.bundle_of[cell]
+        seed = mix(course.seed, visit)
+        lateness = (visit / len(course.visits)) ** 2
+
+        load_cell(cells, cell, workspace)
+        n_siblings = 0
+        if uniform(seed, _SIBLINGS_DRAW) < _WITH_SIBLINGS:
+            tags = cells.bundles.tags
+            n_siblings = choose_siblings(cells.known, cell, bundle, tags, cell, siblings)
+        evidence = Evidence(n_siblings, uniform(seed, _BUNDLE_DRAW) >= _WITHOUT_BUNDLE)
+
+        slots = row(cells.slots, bundle)
+        start(scratch.states, slots)
+        for step in range(derivations.starts[cell], derivations.starts[cell + 1]):
+            action = derivations.values[step]
+            reading = letter_to_read(state, workspace.environments)
+            seed = mix(seed, step)
+            if errors[step] > EASY or uniform(seed, _RECHECK_DRAW) < _RECHECKED:
+                load_state(state, workspace)
+                count = list_features(
+                    course.templates, cells, cell, evidence, siblings, workspace, scratch.features
+                )
+                count = _drop_out(scratch.features[:count], seed)
+                features = scratch.features[:count]
+                sum_weights(weights, features, scores)
+                normalise(scores, state, reading, len(cells.sound_classes))
+                error = 1 - scores[action]
+                remembered = _ERROR_KEPT * errors[step] if errors[step] < _UNSEEN else 0.0
+                errors[step] = max(error, remembered)
+                if error > EASY:
+                    update(weights, features, scores, action, lateness)
+            advance(state, action, reading, slots, cells.sound_classes)
+    return len(course.visits)
 
 
 @inline
-def _drop_out(features: Features, count: int, dropout: float, salt: int) -> int:
-    keys, targets, kept = features.keys, features.targets, 0
-    for feature in range(count):
-        keys[kept], targets[kept] = keys[feature], targets[feature]
-        kept += chance(salt, keys[kept]) >= dropout
+def _drop_out(features: Records, seed: int) -> int:
+    """Move a random part of the features to the front, and return how many those are."""
+    kept = 0
+    for n in range(len(features)):
+        key, hinted = features[n].key, features[n].hinted
+        features[kept].key = key
+        features[kept].hinted = hinted
+        kept += uniform(seed, key) >= _DROPOUT
     return kept
 
 
-@inline
-def _step(entries: np.ndarray, entry: int, gradient: float, rate: float, time: float) -> None:
-    """Late changes count less in the end, which averages the weights over the turns."""
-    entries[entry, SQUARES] += gradient * gradient
-    spread = np.sqrt(entries[entry, SQUARES] + _FLOOR)
-    change = np.float32(rate) * gradient / spread
-    entries[entry, WEIGHT] += change
-    entries[entry, LAG] += change * np.float32(time)
-
-
 @leaf
-def _update(
-    weights: Weights, schedule: Schedule, count: int, right: int, time: float, features: Features
+def update(
+    weights: Weights, features: Records, probabilities: np.ndarray, right: int, lateness: float
 ) -> None:
-    """A feature gets weights only for the right action and the likeliest wrong one."""
-    entries, gradient, wrong = weights.entries, features.scores, 0
+    """Make the action `right` likelier. This overwrites `probabilities`.
+
+    To stay sparse, a feature gets new weights only for that action and the likeliest wrong one.
+    """
+    entries = weights.entries
+    gradient = probabilities
+    wrong = 0
     for action in range(len(gradient)):
-        gradient[action] = (action == right) - gradient[action]
+        gradient[action] = (action == right) - probabilities[action]
         if gradient[action] < gradient[wrong]:
             wrong = action
-    for feature in range(count):
-        key, target = features.keys[feature], features.targets[feature]
-        first, end = store.span(features.places[feature])
-        if target != ANY:
-            if first < end or abs(gradient[target]) > schedule.create:
+
+    for n in range(len(features)):
+        key, hinted = features[n].key, features[n].hinted
+        first, end = store.span(features[n].block)
+        if hinted != NO_ACTION:
+            if first < end or abs(gradient[hinted]) > _NEW_WEIGHT:
                 entry = first if first < end else store.add_entry(weights, key, 0)
-                _step(entries, entry, gradient[target], schedule.vote_rate, time)
+                _move(entries, entry, gradient[hinted], _HINT_RATE, lateness)
             continue
         has_right = has_wrong = False
         for entry in range(first, end):
-            its = np.uint32(entries[entry, ACTION])
-            has_right, has_wrong = has_right | (its == right), has_wrong | (its == wrong)
-            if abs(gradient[its]) > 1e-3:
-                _step(entries, entry, gradient[its], schedule.rate, time)
-        for new, has in ((right, has_right), (wrong, has_wrong)):
-            if abs(gradient[new]) > schedule.create and not has:
-                _step(
-                    entries, store.add_entry(weights, key, new), gradient[new], schedule.rate, time
-                )
+            its_action = np.uint32(entries[entry, ACTION])
+            has_right |= its_action == right
+            has_wrong |= its_action == wrong
+            if abs(gradient[its_action]) > _NEGLIGIBLE:
+                _move(entries, entry, gradient[its_action], _RATE, lateness)
+        for action, has_weight in ((right, has_right), (wrong, has_wrong)):
+            if abs(gradient[action]) > _NEW_WEIGHT and not has_weight:
+                entry = store.add_entry(weights, key, action)
+                _move(entries, entry, gradient[action], _RATE, lateness)
+
+
+@inline
+def _move(entries: np.ndarray, entry: int, gradient: float, rate: float, lateness: float) -> None:
+    """One step of AdaGrad for one weight."""
+    entries[entry, SQUARED_GRADIENTS] += gradient * gradient
+    spread = np.sqrt(entries[entry, SQUARED_GRADIENTS] + _FIRST_SQUARES)
+    change = np.float32(rate) * gradient / spread
+    entries[entry, WEIGHT] += change
+    entries[entry, LATE_CHANGES] += change * np.float32(lateness)

@@ -1,159 +1,164 @@
-"""Sparse weights: a hash table from a feature to the few actions that it has weights for."""
+"""Sparse weights: a hash table from a feature to the few actions that it has weights for.
 
-from typing import Any, NamedTuple
+An *entry* is one feature's weight for one action. A feature's entries lie side by side in a
+*block*, and the table's value for the feature says where that block starts and how long it is.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
 
-from wugsmith.kernels import inline, kernel
+from wugsmith.hashing import EMPTY, KEY, VALUE, find, new_table
+from wugsmith.kernels import Records, inline, kernel, leaf
 
-KEY, PLACE = range(2)  # Columns of a slot. PLACE packs the first entry and the number of them.
-ACTION, WEIGHT, SQUARES, LAG = range(4)  # Columns of an entry; the last two serve training.
-FEATURES, ENTRIES = range(2)
-_COUNT_BITS = 20
-_COUNT = (1 << _COUNT_BITS) - 1
+# The columns of an entry. Only training has the last two; `training.py` explains them.
+ACTION, WEIGHT, SQUARED_GRADIENTS, LATE_CHANGES = range(4)
+_N_COLUMNS = LATE_CHANGES + 1
+_LENGTH_BITS = 20  # A block is one number: its start, and then its length in so many bits.
+_LENGTH_MASK = (1 << _LENGTH_BITS) - 1
+_ROWS_PER_FEATURE = 2  # A table that is at most half full is quick to search.
+_USED = np.dtype([("features", np.int64), ("entries", np.int64)])
 
 
 class Weights(NamedTuple):
-    slots: np.ndarray  # (a power of two, 2); key 0 is an empty slot
-    entries: np.ndarray  # (capacity, 4); a feature's entries are adjacent
-    used: np.ndarray  # FEATURES, ENTRIES
+    table: np.ndarray
+    entries: np.ndarray  # (entry, column), with room to spare during training
+    used: Records  # One record: how many features and entries there are.
 
 
-@intrinsic
-def prefetch(_: Any, array: Any, index: Any) -> Any:
-    """Start loading a row. Scoring is bound by cache misses, and this lets them overlap."""
+class Room(NamedTuple):
+    """A number of new features and entries."""
 
-    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> None:
-        view = context.make_array(array)(context, builder, arguments[0])
-        offset = builder.mul(arguments[1], builder.extract_value(view.strides, 0))
-        address = builder.gep(builder.bitcast(view.data, ir.IntType(8).as_pointer()), [offset])
-        int32 = ir.IntType(32)
-        signature = ir.FunctionType(ir.VoidType(), [address.type, int32, int32, int32])
-        function = builder.module.declare_intrinsic("llvm.prefetch", [address.type], signature)
-        builder.call(function, [address, int32(0), int32(3), int32(1)])
-
-    return types.void(array, types.int64), generate
+    features: int
+    entries: int
 
 
 @inline
-def home(slots: np.ndarray, key: int) -> int:
-    return (key >> 1) & (len(slots) - 1)
+def span(block: int) -> tuple[int, int]:
+    """A block's first entry, and the one after its last."""
+    first = block >> _LENGTH_BITS
+    return first, first + (block & _LENGTH_MASK)
 
 
 @inline
-def find(slots: np.ndarray, key: int) -> int:
-    """The key's slot, or the empty one where it would go."""
-    slot = home(slots, key)
-    while (slots[slot, KEY] != key) & (slots[slot, KEY] != 0):
-        slot = (slot + 1) & (len(slots) - 1)
-    return slot
-
-
-@inline
-def span(place: int) -> tuple[int, int]:
-    first = place >> _COUNT_BITS
-    return first, first + (place & _COUNT)
-
-
-@inline
-def has_room(weights: Weights, features: int, entries: int) -> bool:
-    slots, pool, used = weights
-    return 2 * (used[FEATURES] + features) <= len(slots) and used[ENTRIES] + entries <= len(pool)
+def has_room(weights: Weights, room: Room) -> bool:
+    used = weights.used[0]
+    table_fits = _ROWS_PER_FEATURE * (used.features + room.features) <= len(weights.table)
+    return table_fits and used.entries + room.entries <= len(weights.entries)
 
 
 @inline
 def add_entry(weights: Weights, key: int, action: int) -> int:
     """Give a feature a weight of zero for one more action, and return the entry."""
-    slots, entries, used = weights
-    slot = find(slots, key)
-    if slots[slot, KEY] == 0:
-        slots[slot, KEY] = key
-        used[FEATURES] += 1
-    first, end = span(slots[slot, PLACE])
-    count = end - first
-    if count != 1 and count & (count - 1) == 0:  # Blocks hold 2, 4, 8, ... entries.
-        moved = used[ENTRIES]
-        used[ENTRIES] += max(2, 2 * count)
-        for entry in range(count):
-            for column in range(4):
-                entries[moved + entry, column] = entries[first + entry, column]
-        first = moved
-    entries[first + count, ACTION] = action
-    slots[slot, PLACE] = (first << _COUNT_BITS) + count + 1
-    return first + count
+    table, entries, used = weights.table, weights.entries, weights.used[0]
+    place = find(table, key)
+    first, end = span(table[place, VALUE])
+    length = end - first
+    # Blocks have room for 2, 4, 8, ... entries. A full one moves to the end, and doubles.
+    is_full = length != 1 and length & (length - 1) == 0
+    needed = max(2, 2 * length) if is_full else 0
+    is_new = table[place, KEY] == EMPTY
+    if not has_room(weights, Room(int(is_new), needed)):
+        raise IndexError("no room was made for a new weight")
+    if is_full:
+        for n in range(length):
+            for column in range(_N_COLUMNS):
+                entries[used.entries + n, column] = entries[first + n, column]
+        first = used.entries
+    used.entries += needed
+    used.features += is_new
+    entries[first + length, ACTION] = action
+    table[place, KEY] = key
+    table[place, VALUE] = (first << _LENGTH_BITS) + length + 1
+    return first + length
 
 
-def empty(features: int = 1 << 12, entries: int = 1 << 14) -> Weights:
-    slots = np.zeros((1 << (2 * features).bit_length(), 2), np.int64)
-    return Weights(slots, np.zeros((entries, 4), np.float32), np.zeros(2, np.int64))
+def no_weights() -> Weights:
+    return Weights(new_table(0), np.zeros((0, _N_COLUMNS), np.float32), np.zeros(1, _USED))
 
 
-def grown(weights: Weights, features: int, entries: int) -> Weights:
-    """The same weights, with room for this many more."""
-    slots, pool, used = weights
-    if 2 * (used[FEATURES] + features) > len(slots):
-        slots = empty(int(used[FEATURES] + features) * 3 // 2, 0).slots
-        _insert(slots, weights.slots)
-    if used[ENTRIES] + entries > len(pool):
-        # Pages that are never touched cost nothing, and each copy does.
-        pool = np.zeros((4 * (used[ENTRIES] + entries), 4), np.float32)
-        pool[: used[ENTRIES]] = weights.entries[: used[ENTRIES]]
-    return Weights(slots, pool, used)
+def with_room(weights: Weights, room: Room) -> Weights:
+    """The same weights, in arrays that have this much room to spare."""
+    table, entries = weights.table, weights.entries
+    n_features, n_entries = weights.used[0].item()
+    rows_needed = _ROWS_PER_FEATURE * (n_features + room.features)
+    if rows_needed > len(table):
+        table = new_table(rows_needed * 3 // 2)
+        _copy_rows(weights.table, table)
+    if n_entries + room.entries > len(entries):
+        # Grow by a lot: memory that is never touched costs nothing, and each copy does.
+        entries = np.zeros((4 * (n_entries + room.entries), _N_COLUMNS), np.float32)
+        entries[:n_entries] = weights.entries[:n_entries]
+    return Weights(table, entries, weights.used)
 
 
-@kernel
-def _insert(slots: np.ndarray, taken: np.ndarray) -> None:
-    for index in range(len(taken)):
-        key = taken[index, KEY]
-        if key != 0:
-            slot = find(slots, key)
-            slots[slot, KEY], slots[slot, PLACE] = key, taken[index, PLACE]
+def used_entries(weights: Weights) -> np.ndarray:
+    return weights.entries[: weights.used[0]["entries"]]
+
+
+@leaf
+def _copy_rows(rows: np.ndarray, table: np.ndarray) -> None:
+    for n in range(len(rows)):
+        key = rows[n, KEY]
+        if key != EMPTY:
+            place = find(table, key)
+            table[place, KEY] = key
+            table[place, VALUE] = rows[n, VALUE]
 
 
 def to_arrays(weights: Weights, smallest: float = 0.0) -> dict[str, np.ndarray]:
-    """The weights that are not smaller than `smallest`, as they are saved."""
-    values = weights.entries[: weights.used[ENTRIES], WEIGHT].astype(np.float16)
+    """The weights that are not smaller than `smallest`, as they are saved.
+
+    `keys` and `counts` have a value for each feature; `actions` and `weights` for each entry.
+    """
+    values = used_entries(weights)[:, WEIGHT].astype(np.float16)
     keys, counts, entries = _list_entries(weights, np.abs(values) >= smallest)
     return {
         "keys": keys,
-        "counts": _narrow(counts),
-        "actions": _narrow(weights.entries[entries, ACTION]),
+        "counts": _in_fewest_bytes(counts),
+        "actions": _in_fewest_bytes(weights.entries[entries, ACTION]),
         "weights": values[entries],
     }
 
 
 @kernel
-def _list_entries(weights: Weights, kept: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _list_entries(
+    weights: Weights, is_kept: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The features with any entry that is kept, how many each has, and those entries."""
-    slots, size = weights.slots, weights.used[FEATURES]
-    keys, counts = np.empty(size, np.int64), np.empty(size, np.int32)
-    entries, features, total = np.empty(kept.sum(), np.uint32), 0, 0
-    for slot in range(len(slots)):
-        first, end = span(slots[slot, PLACE])
-        before = total
+    table = weights.table
+    keys = np.empty(weights.used[0].features, np.int64)
+    counts = np.empty(len(keys), np.int64)
+    entries = np.empty(len(is_kept), np.int64)
+    n_features = n_entries = 0
+    for place in range(len(table)):
+        first, end = span(table[place, VALUE])
+        before = n_entries
         for entry in range(first, end):
-            if kept[entry]:
-                entries[total], total = entry, total + 1
-        if total > before:
-            keys[features], counts[features] = slots[slot, KEY], total - before
-            features += 1
-    return keys[:features], counts[:features], entries[:total]
+            if is_kept[entry]:
+                entries[n_entries] = entry
+                n_entries += 1
+        if n_entries > before:
+            keys[n_features] = table[place, KEY]
+            counts[n_features] = n_entries - before
+            n_features += 1
+    return keys[:n_features], counts[:n_features], entries[:n_entries]
 
 
-def from_arrays(arrays: dict[str, np.ndarray], actions: int) -> Weights:
+def from_arrays(arrays: dict[str, np.ndarray], n_actions: int) -> Weights:
+    """The reverse of `to_arrays`. These weights can be used, but not trained further."""
     keys, counts = arrays["keys"].astype(np.int64), arrays["counts"].astype(np.int64)
     entries = np.stack([arrays["actions"], arrays["weights"]], axis=1, dtype=np.float32)
-    # Kernels do not check bounds, so a file must be checked here.
-    known = (entries[:, ACTION] >= 0) & (entries[:, ACTION] < actions)
-    if counts.sum() != len(entries) or (counts < 0).any() or not known.all():
+    # Kernels do not check their indices, so a file must be checked here.
+    is_action = (entries[:, ACTION] >= 0) & (entries[:, ACTION] < n_actions)
+    if counts.sum() != len(entries) or (counts < 0).any() or not is_action.all():
         raise ValueError("the weights do not fit together")
-    slots = empty(len(keys), 0).slots
-    _insert(slots, np.column_stack([keys, ((np.cumsum(counts) - counts) << _COUNT_BITS) + counts]))
-    return Weights(slots, entries, np.array([len(keys), len(entries)]))
+    firsts = np.cumsum(counts) - counts
+    blocks = (firsts << _LENGTH_BITS) + counts
+    table = new_table(_ROWS_PER_FEATURE * len(keys))
+    _copy_rows(np.column_stack([keys, blocks]), table)
+    return Weights(table, entries, np.array([(len(keys), len(entries))], _USED))
 
 
-def _narrow(numbers: np.ndarray) -> np.ndarray:
+def _in_fewest_bytes(numbers: np.ndarray) -> np.ndarray:
     return numbers.astype(np.min_scalar_type(int(numbers.max(initial=0))))

@@ -1,0 +1,148 @@
+"""From the attributes of a step to the keys of its features, as `templates.py` defines them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from wugsmith.hashing import mix
+from wugsmith.kernels import Records, inline, leaf
+from wugsmith.stochastic.inflection.edit import templates
+from wugsmith.stochastic.inflection.edit.alphabet import COPY, FIRST_LETTER, NEXT_SLOT
+from wugsmith.stochastic.inflection.edit.bundles import BUNDLE
+from wugsmith.stochastic.inflection.edit.encoding import Cells
+from wugsmith.stochastic.inflection.edit.siblings import (
+    MOST_DIFFERING_TAGS,
+    MOST_SIBLINGS,
+    NO_ACTION,
+    Siblings,
+    edits_key,
+    next_action,
+)
+from wugsmith.stochastic.inflection.edit.state import may_copy
+from wugsmith.stochastic.inflection.edit.templates import TemplateTable
+from wugsmith.stochastic.inflection.edit.workspace import Workspace
+from wugsmith.stochastic.inflection.ragged import row
+
+_SIBLINGS_WITH_EDITS = 3  # So many of the nearest siblings get the features of SIBLING_EDITS.
+_FARTHEST = 7  # A greater distance of a sibling is not told apart from this.
+
+FEATURE = np.dtype(
+    [
+        ("key", np.int64),
+        ("hinted", np.int64),  # The action that a hint's weight goes to; else NO_ACTION.
+        ("block", np.int64),  # Where its weights lie, once `maxent.py` has looked them up.
+    ]
+)
+
+
+class Evidence(NamedTuple):
+    """What the features of a step may draw on. Training hides some of it, now and then."""
+
+    n_siblings: int
+    whole_bundle: bool | np.bool_
+
+
+class _Conditions(NamedTuple):
+    """Those that one bundle meets."""
+
+    keys: np.ndarray
+    level_starts: np.ndarray
+    hidden: int  # The number of a condition to leave out, or -1.
+
+
+def new_features(table: TemplateTable, cells: Cells) -> np.ndarray:
+    """Room for as many features as a step of any of these cells can have."""
+    times_listed = {
+        templates.ORDINARY_GROUP: 1,
+        templates.ECHO_GROUP: len(table.echoed),
+        templates.SIBLING_EDITS_GROUP: _SIBLINGS_WITH_EDITS,
+        templates.SIBLING_ACTION_GROUP: MOST_SIBLINGS,
+        templates.DIFFERING_TAG_GROUP: MOST_SIBLINGS * MOST_DIFFERING_TAGS,
+    }
+    times = [times_listed[number] for number, group in enumerate(templates.GROUPS) for _ in group]
+    starts = cells.bundles.level_starts
+    first, last = table.templates["first_level"], table.templates["last_level"]
+    n_conditions = starts[:, last + 1] - starts[:, first]  # (bundle, template)
+    return np.zeros((n_conditions @ times).max(), FEATURE)
+
+
+@leaf
+def list_features(
+    table: TemplateTable,
+    cells: Cells,
+    cell: int,
+    evidence: Evidence,
+    siblings: Siblings,
+    workspace: Workspace,
+    features: Records,
+) -> int:
+    """Fill `features` for the state in the workspace, and return how many there are."""
+    bundle = cells.bundle_of[cell]
+    level_starts = cells.bundles.level_starts[bundle]
+    hidden = -1 if evidence.whole_bundle else level_starts[BUNDLE]
+    conditions = _Conditions(row(cells.bundles.conditions, bundle), level_starts, hidden)
+    attributes = workspace.attributes
+    state, here, hint = workspace.state[0], workspace.environment[0], workspace.hint[0]
+
+    def add(group: int, hinted: int, count: int) -> int:
+        return _add_group(table, group, attributes, conditions, hinted, features, count)
+
+    count = add(templates.ORDINARY_GROUP, NO_ACTION, 0)
+
+    for number, column in enumerate(table.echoed):
+        letter = attributes[column]
+        if FIRST_LETTER <= letter < cells.n_actions:
+            hint.echoed = number
+            count = add(templates.ECHO_GROUP, letter, count)
+
+    for rank in range(evidence.n_siblings):
+        sibling, starts = siblings.nearest[rank], siblings.starts[rank]
+        first, end = starts[state.position], starts[state.position + 1]
+        actions = cells.known.derivations.values[first:end]
+        hint.sibling_rank = rank
+        hint.sibling_distance = min(sibling.distance, _FARTHEST)
+        hint.differing_tags = sibling.all_differing
+        if rank < _SIBLINGS_WITH_EDITS:
+            hint.sibling_edits = edits_key(actions)
+            count = add(templates.SIBLING_EDITS_GROUP, NO_ACTION, count)
+
+        action, hint.sibling_match = next_action(actions, state)
+        if not 0 <= action < cells.n_actions:
+            continue
+        if action == COPY and not may_copy(state, here.ahead[0]):
+            action = NEXT_SLOT  # A sibling's derivation has no slots, so ours must catch up.
+        hint.sibling_action = action
+        hint.sibling_action_type = min(action, FIRST_LETTER)
+        count = add(templates.SIBLING_ACTION_GROUP, action, count)
+        for n in range(min(sibling.distance, len(sibling.differing))):
+            hint.differing_tag = sibling.differing[n]
+            count = add(templates.DIFFERING_TAG_GROUP, action, count)
+    return count
+
+
+@inline
+def _add_group(
+    table: TemplateTable,
+    group: int,
+    attributes: np.ndarray,
+    conditions: _Conditions,
+    hinted: int,
+    features: Records,
+    count: int,
+) -> int:
+    """Add the features of one group of templates to the `count` so far. Return the new count."""
+    for number in range(table.group_starts[group], table.group_starts[group + 1]):
+        template = table.templates[number]
+        key = template.seed
+        for n in range(template.n_columns):
+            key = mix(key, attributes[template.columns[n]])
+        first = conditions.level_starts[template.first_level]
+        end = conditions.level_starts[template.last_level + 1]
+        if count + end - first > len(features):
+            raise IndexError("a group of templates is listed more often than new_features allows")
+        for condition in range(first, end):
+            feature = features[count]
+            feature.key = mix(key, conditions.keys[condition]) | 1  # Never the empty key, 0.
+            feature.hinted = hinted
+            count += condition != conditions.hidden
+    return count
