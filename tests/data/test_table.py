@@ -55,6 +55,17 @@ def test_bad_numbers(write, cell, cause):
         read_table(write("a")).number(cell, 7)
 
 
+@pytest.mark.parametrize(
+    "cell", ["1\xa0234\xa0567,5", "1,234,567.5", "1.234.567,5", "１２３４５６７．５"]
+)
+def test_digits_in_groups(write, cell):
+    assert read_table(write("a")).number(cell, 1) == 1_234_567.5
+
+
+def test_a_line_break_in_a_quoted_cell_between_tabs(write):
+    assert read_table(write('a\t"b\nc"\td\ne\tf\n')).rows == [["a", "b\nc", "d"], ["e", "f"]]
+
+
 def test_another_code_page_must_be_named(write):
     path = write(("a\tb\n" + CLEAN).encode("cp1252"))
     with pytest.raises(InputError, match=r"line 2: .*--encoding"):

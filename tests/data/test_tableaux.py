@@ -43,6 +43,7 @@ EXPECTED = pd.DataFrame(
         OTSOFT.replace("\t1\t1\n", "\t1\t*!\n").replace("\nNA", "\nNA\n"),
         CSV.replace("Input,Output,Frequency", "Wort,Kandidat,Anzahl"),
         CSV.replace("Input,Output,Frequency", "UR,SR,p"),
+        CSV.replace("\n", ",Gloss\n"),
         "NoCoda,Output,Input,Max,Frequency\n0,tá,tát,1,2.5\n1,tát,tát,,1\n,nan,NA,,4\n",
         unicodedata.normalize("NFD", CSV),
         "My tableaux\n\n" + CSV.replace(",", ";").replace("2.5", "2,5"),

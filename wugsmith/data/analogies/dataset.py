@@ -21,9 +21,15 @@ _COLUMNS = ["lemma", "tags", "form"]
 class Analogies(Sequence[Any]):
     """Item n is (A, B, C, D): the lemma and form of one row, and those of another.
 
-    Each row pairs with the later ones, and with itself unless `trivial` is false. With `other`,
-    it pairs with the rows of that table, which may be of another language. `encoder` is a
-    function of a word, or `"characters"` for a `CharacterEncoder` of these words.
+    Args:
+        rows: A table of lemma, tags and form. Each row pairs with the later ones that have its
+            tags.
+        other: A second table, perhaps of another language, whose rows are the partners instead.
+        encoder: A function of a word, or `"characters"` for a `CharacterEncoder` of these words.
+        trivial: Whether a row also pairs with itself.
+
+    Raises:
+        InputError: If a table lacks a column, or a cell is empty.
 
     >>> data = Analogies([("cat", "PL", "cats"), ("go", "PST", "went"), ("ox", "PL", "oxen")])
     >>> len(data), data[1]
@@ -84,26 +90,69 @@ class Analogies(Sequence[Any]):
         return sorted(set(self._words[np.isin(self._groups, self._paired_groups())].ravel()))
 
     def table(self, positions: ArrayLike) -> pd.DataFrame:
-        """The analogies at these positions, as text: `a b c d tags`."""
+        """Some analogies, as text.
+
+        Args:
+            positions: Their places in this sequence.
+
+        Returns:
+            Columns `a`, `b`, `c`, `d` and `tags`.
+
+        Raises:
+            IndexError: If a position is past the end.
+        """
         pairs = self._pairs(positions)
         table = pd.DataFrame(self._words[pairs].reshape(-1, 4), columns=list("abcd"))
         return table.assign(tags=self.rows.tags.to_numpy()[pairs[:, 0]])
 
     def sample(self, n: int, seed: int = 0) -> pd.DataFrame:
-        """Up to n different analogies, drawn at random."""
+        """Draw different analogies at random.
+
+        Args:
+            n: How many, at most.
+            seed: The same seed gives the same sample.
+
+        Returns:
+            The columns of `table`.
+
+        Raises:
+            InputError: If n is below 1.
+        """
         if n < 1:
             raise InputError(f"the size of a sample must be 1 or more, not {n}")
         rng = np.random.default_rng(limits.check_seed(seed))
         return self.table(rng.choice(len(self), min(n, len(self)), replace=False))
 
     def batches(self, size: int, seed: int | None = None) -> Iterator[np.ndarray]:
-        """Arrays of (analogies, 4, length), padded with 0. With a seed they are shuffled."""
+        """The encoded analogies, so many at a time.
+
+        Args:
+            size: How many in each batch.
+            seed: If it is given, the analogies are shuffled.
+
+        Returns:
+            Arrays of (analogies, 4, length), padded with 0.
+
+        Raises:
+            InputError: If there is no encoder, or the size is below 1.
+        """
         if self.encoder is None:
             raise InputError("batches need an encoder, such as encoder='characters'")
         return (pad_analogies(self._items(positions)) for positions in self.chunks(size, seed))
 
     def chunks(self, size: int, seed: int | None = None) -> Iterator[np.ndarray]:
-        """All positions, so many at a time."""
+        """All positions, so many at a time.
+
+        Args:
+            size: How many in each chunk.
+            seed: If it is given, the positions are shuffled.
+
+        Returns:
+            Arrays of positions, for `table`.
+
+        Raises:
+            InputError: If the size is below 1.
+        """
         if size < 1:
             raise InputError(f"the size of a batch must be 1 or more, not {size}")
         order = (

@@ -10,7 +10,11 @@ PAD, UNKNOWN, START, END = range(4)
 
 
 class CharacterEncoder:
-    """Ids for the characters of some words. With `edges`, START and END enclose each word.
+    """Ids for the characters of some words. Call it with a word to get that word's ids.
+
+    Args:
+        words: The words whose characters get ids. Any other character is UNKNOWN.
+        edges: Whether START and END enclose each word.
 
     >>> encoder = CharacterEncoder(["ab"])
     >>> encoder("bax"), encoder.decode([5, 4, 0])
@@ -30,11 +34,26 @@ class CharacterEncoder:
         return np.array([START, *ids, END] if self.edges else ids, np.int64)
 
     def decode(self, ids: Iterable[int]) -> str:
+        """Turn ids back into a word.
+
+        Args:
+            ids: The characters' ids. Padding and edges are passed over.
+
+        Returns:
+            The word.
+        """
         return "".join(self.symbols[number] for number in ids)
 
 
 def pad_analogies(analogies: Sequence[Sequence[Any]]) -> np.ndarray:
-    """Encoded analogies as one array of (analogies, 4, length). It serves as a `collate_fn`."""
+    """Put encoded analogies into one array. It serves as a `collate_fn`.
+
+    Args:
+        analogies: Each is four arrays.
+
+    Returns:
+        Shape (analogies, 4, length), padded with 0.
+    """
     words = [np.atleast_1d(word) for analogy in analogies for word in analogy]
     shape = (len(words), max(map(len, words)), *words[0].shape[1:])
     padded = np.full(shape, PAD, np.result_type(*{word.dtype for word in words}))

@@ -26,11 +26,34 @@ _FORMS = {
 
 
 def valid_forms(analogy: Sequence[Any], central: Central = "holds") -> list[Quadruple]:
+    """The analogies that follow from one.
+
+    Args:
+        analogy: Four words, as text or as arrays.
+        central: Whether B and C may swap: `holds`, `undefined` or `forbidden`.
+
+    Returns:
+        The quadruples, of which the first is the analogy itself.
+
+    Raises:
+        InputError: If there are not four words, or `central` is unknown.
+    """
     return _arranged(analogy, choose(_FORMS, central, "treatment of central permutation")[0])
 
 
 def invalid_forms(analogy: Sequence[Any], central: Central = "holds") -> list[Quadruple]:
-    """Those made from each valid form, except where equal words make them valid."""
+    """The non-analogies that follow from an analogy.
+
+    Args:
+        analogy: Four words, as text or as arrays.
+        central: Whether B and C may swap: `holds`, `undefined` or `forbidden`.
+
+    Returns:
+        Those made from each valid form, except where equal words make them valid.
+
+    Raises:
+        InputError: If there are not four words, or `central` is unknown.
+    """
     # Words may be arrays, so each is known by the place of the first that equals it.
     places = [next(n for n, other in enumerate(analogy) if _same(word, other)) for word in analogy]
     valid = valid_forms(places, central)
@@ -48,9 +71,19 @@ def balanced_forms(
     central: Central = "holds",
     seed: int | np.random.Generator | None = None,
 ) -> tuple[list[Quadruple], list[Quadruple]]:
-    """n valid and n invalid forms, with repeats only if there are too few.
+    """Draw as many valid forms as invalid ones, with repeats only if there are too few.
 
-    A:A::A:A has no invalid form.
+    Args:
+        analogy: Four words, as text or as arrays.
+        n: How many of each.
+        central: Whether B and C may swap: `holds`, `undefined` or `forbidden`.
+        seed: A number or a generator, for the same draw each time.
+
+    Returns:
+        The valid forms and the invalid ones. A:A::A:A has no invalid form.
+
+    Raises:
+        InputError: If there are not four words, n is below 1, or `central` is unknown.
     """
     if n < 1:
         raise InputError(f"the number of forms must be 1 or more, not {n}")

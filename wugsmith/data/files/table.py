@@ -21,6 +21,12 @@ from wugsmith.data.files.workbook import is_workbook as is_workbook
 from wugsmith.data.files.workbook import workbook_rows
 from wugsmith.errors import InputError, quote
 
+_ASCII = str.maketrans("−．，０１２３４５６７８９\xa0\u2009\u202f’", "-.,0123456789   '")
+_DECIMAL = re.compile(r"-?\d+[.,]\d+")
+# Digits in groups of three, as in 1 200, 1,200,000 and 1.200,5.
+_GROUPED = re.compile(
+    r"-?[1-9]\d{0,2}(?P<mark>[ ',.])\d{3}((?P=mark)\d{3})*((?!(?P=mark))[.,]\d+)?"
+)
 _TITLE_ROWS = 10
 
 
@@ -150,12 +156,15 @@ class Table:
 
     def number(self, cell: str, line: object) -> float:
         """A finite number, written with a decimal point or a decimal comma."""
-        grouped = re.fullmatch(r"(-?[1-9]\d{0,2})([,.])(\d{3})", cell)
+        text = cell.translate(_ASCII)
+        grouped = re.fullmatch(r"(-?[1-9]\d{0,2})([,.])(\d{3})", text)
         if grouped and (grouped[2] == "," or self._has_decimal_commas):
             plain, decimal = grouped.expand(r"\1\3"), grouped.expand(r"\1.\g<3>0")
             raise self.error(line, f"{cell} is ambiguous: write {plain} or {decimal}")
+        if (found := _GROUPED.fullmatch(text)) and not _DECIMAL.fullmatch(text):
+            text = text.replace(found["mark"], "")
         try:
-            value = math.nan if "_" in cell else float(cell.replace(",", ".").replace("−", "-"))
+            value = math.nan if "_" in text else float(text.replace(",", "."))
         except ValueError:
             value = math.nan
         if not math.isfinite(value):

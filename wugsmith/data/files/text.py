@@ -19,6 +19,7 @@ _QUOTED = r'"(?:[^"]++|"")*+"'
 _QUOTED_CELL = re.compile(_QUOTED)
 _QUOTED_BESIDE_MARK = re.compile(rf"(?<=[,;]) *{_QUOTED} *(?=[,;]|$)|^{_QUOTED} *(?=[,;])")
 _QUOTED_THROUGHOUT = re.compile(rf"(?:(?:{_QUOTED}|NA|[-+\d.,eE]*+)[\t\n])*+")
+_QUOTED_WITHOUT_TABS = re.compile(r'(?:(?:"(?:[^"\t]++|"")*+"|[^"\t\n]*+)[\t\n])*+')
 _LINES_TO_SNIFF = 1_000
 
 
@@ -86,8 +87,9 @@ def _is_quoted(lines: list[str]) -> bool:
         return False
     if _is_quoted_throughout(lines):
         return True
-    if not all(map(_QUOTED_CELL.fullmatch, quoted)):
-        return False
+    if not all(map(_QUOTED_CELL.fullmatch, quoted)):  # A quoted cell may hold a line break.
+        has_tabs = any("\t" in line for line in lines)
+        return has_tabs and bool(_QUOTED_WITHOUT_TABS.fullmatch("\n".join([*lines, ""])))
     bare = [cell for line in lines for cell in line.split("\t") if '"' not in cell]
     return any('"' in cell[1:-1] for cell in quoted) or (
         len(quoted) > 2

@@ -61,7 +61,17 @@ def filled(text: str, spans: list[Span], template: str) -> str:
 
 
 def to_brackets(sentences: pd.DataFrame) -> pd.DataFrame:
-    """The columns `class` and `mark_up`."""
+    """Write each sentence's spans into it, in brackets.
+
+    Args:
+        sentences: A table such as `read_gapping` gives.
+
+    Returns:
+        The columns `class` and `mark_up`.
+
+    Raises:
+        InputError: If spans overlap, or the text itself looks like such brackets.
+    """
     table = as_sentences(sentences, labelled=True)
     marked = []
     for label, row in zip(table.index, table.to_dict("records"), strict=True):
@@ -80,7 +90,18 @@ def _reads_as(marked: str, text: str, spans: list[Span]) -> bool:
 
 
 def fill_gaps(sentences: pd.DataFrame, template: str = "[{}]") -> pd.Series:
-    """Each sentence with its verb copied into its gaps. The verb is not made to agree."""
+    """Each sentence with its verb copied into its gaps. The verb is not made to agree.
+
+    Args:
+        sentences: A table such as `read_gapping` gives.
+        template: How a copy is shown; `{}` stands for the verb.
+
+    Returns:
+        The filled sentences.
+
+    Raises:
+        InputError: If a span is not within its sentence.
+    """
     table = as_sentences(sentences, labelled=True)
     texts = [filled(row["text"], spans_of(row), template) for row in table.to_dict("records")]
     return pd.Series(texts, table.index, name="filled")

@@ -60,8 +60,8 @@ CONSTRAINT = "constraint"
 
 _LABELS = ("input", "form", "count")
 _TITLE_ROWS = 12
-# Too short to be trusted anywhere but right after the candidates, as in UR, SR, p, HR.
-_SHORT = {"p": "count", "n": "count", "f": "count", "obs": "count", "hr": "hidden"}
+# Too short to be trusted anywhere but beside the other labels, as in UR, SR, p, HR.
+_SHORT_FOR_COUNT = ("p", "n", "f", "obs")
 _USUAL_CONSTRAINT = re.compile(r"(?i)\*|max|dep|ident|nocoda|onset|align|agree|parse|ocp|c\d+$")
 _PREDICTIONS = ["predicted", "observed", "error"]  # What maxent.ot's `predict` appends.
 _RESULT = re.compile(
@@ -71,6 +71,7 @@ _RESULT = re.compile(
 )
 _RESULT_IF_FRACTIONAL = re.compile(r"h|e\^?h|exph|p\*?|z|score|error|residual|lnp|ll")
 _ROW_LABELS = ("Unnamed: 0", "...1")  # What pandas and readr call a column without a heading.
+_REMARK = re.compile(r"(note|comment|remark|source|example|translation|meaning)s?|gloss(es)?")
 _STARS = re.compile(r"[*∗! ]+")
 
 
@@ -125,6 +126,10 @@ def _is_number(cell: str) -> bool:
     return bool(re.fullmatch(r"[-+−]?[\d.,]+([eE][-+]?\d+)?", cell))
 
 
+def _is_violation(cell: str) -> bool:
+    return _is_number(cell) or bool(_STARS.fullmatch(cell))
+
+
 def _header(table: Table, chosen: Columns) -> int:
     """The row that names the constraints."""
     if (header := TABLEAUX.header_of(table, chosen)) is not None:
@@ -132,9 +137,7 @@ def _header(table: Table, chosen: Columns) -> int:
     top = table.rows[: 1 if table.is_frame else _TITLE_ROWS]
     for position, row in enumerate(top):
         names, below = row[len(_LABELS) :], table.rows[position + 1 : position + 2]
-        if not names or all(
-            not name or _is_number(name) or _STARS.fullmatch(name) for name in names
-        ):
+        if all(map(_is_violation, filter(None, names))):
             continue
         is_title = bool(below) and not any(below[0][: len(_LABELS)]) and any(row[: len(_LABELS)])
         if not _is_number(row[2]) and not (is_title and len(below[0]) != len(row)):
@@ -173,11 +176,18 @@ def _by_position(table: Table, header: int, chosen: Columns, vouched: list[str])
     if placed:
         pairs = (f"{quote(names[place])} as the {role}" for role, place in placed.items())
         note(f"{table.name}: going by position, reading {', '.join(pairs)}")
+    body = table.rows[header + 1 :]
     for place in free:
-        role = _SHORT.get(heading_key(names[place]), "")
-        follows_labels = place - 1 in (labels := named | placed).values()
-        if role and follows_labels and role not in labels and role not in chosen:
-            placed[role] = place
+        if heading_key(names[place]) == "hr" and "hidden" not in {*named, *chosen}:
+            cells = [cell for row in body for cell in row[place : place + 1]]
+            if not all(map(_is_violation, filter(None, cells))):  # Else it is a constraint.
+                placed["hidden"] = place
+    for place in free:
+        labels = named | placed
+        is_beside_labels = not {place - 1, place + 1}.isdisjoint(labels.values())
+        is_short = heading_key(names[place]) in _SHORT_FOR_COUNT
+        if is_short and is_beside_labels and "count" not in {*labels, *chosen}:
+            placed["count"] = place
     return {role: place + 1 for role, place in placed.items()} | chosen
 
 
@@ -192,6 +202,7 @@ def _constraint_columns(found: Match, vouched: list[str]) -> pd.DataFrame:
             raise table.error(line, f"a constraint has no name: {name} has no heading")
     first = [name for name in cells if found.other_places[name] == 0]
     unused = [name for name in first if name in _ROW_LABELS]
+    unused += [name for name in cells if name not in vouched and _is_remark(cells[name])]
     if [heading_key(name) for name in cells][-len(_PREDICTIONS) :] == _PREDICTIONS:
         unused += list(cells)[-len(_PREDICTIONS) :]
     found.note_unused(unused)
@@ -205,6 +216,10 @@ def _constraint_columns(found: Match, vouched: list[str]) -> pd.DataFrame:
     if cells.columns.empty:
         raise InputError(f"{table.name}: there are no columns of constraints")
     return cells
+
+
+def _is_remark(cells: pd.Series) -> bool:
+    return bool(_REMARK.fullmatch(heading_key(cells.name))) and not any(map(_is_violation, cells))
 
 
 def _is_result(cells: pd.Series) -> bool:
@@ -242,7 +257,9 @@ def _candidates(table: Table, labels: pd.DataFrame, has_marks: list[bool]) -> pd
             if is_lone_input or is_lone_form:
                 continue
         if not forms[at] and not (structures[at] and form):
-            raise table.error(line, "the candidate is missing; write ∅ for an empty form")
+            raise table.error(
+                line, "the candidate is missing; remove a total, and write ∅ for an empty form"
+            )
         rows.append((tableau, word, form, structures[at], counts[at] or count))
         kept.append(line)
     if not rows:

@@ -79,6 +79,8 @@ def read_observations(
     for line in rows.index[rows["input"] == ""]:
         raise found.table.error(line, "the input is empty; if this row is a total, remove it")
     is_missing = rows["form"] == ""
+    if is_missing.all():
+        raise InputError(f"{found.table.name}: no row has a form")
     if "count" in rows:
         is_void = is_missing & rows["count"].isin(["", *NOT_AVAILABLE])
         rows["count"] = found.table.counts(rows["count"].mask(is_void, "0"))

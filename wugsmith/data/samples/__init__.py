@@ -6,6 +6,16 @@ from wugsmith.errors import choose
 
 
 def sample(name: str) -> Path:
-    """The path of a bundled table, such as `spanish_verbs`."""
+    """Find a bundled table.
+
+    Args:
+        name: Such as `spanish_verbs`.
+
+    Returns:
+        Its path.
+
+    Raises:
+        InputError: If there is no such sample. The message lists them.
+    """
     paths = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.tsv"))}
     return choose(paths, name, "sample")

@@ -39,7 +39,17 @@ def directory() -> pd.DataFrame:
 
 
 def find_languages(names: Iterable[str]) -> pd.DataFrame:
-    """The languages with these ISO codes, Glottocodes or names, in the same order."""
+    """Look languages up in Glottolog.
+
+    Args:
+        names: ISO codes, Glottocodes or names.
+
+    Returns:
+        Their name, iso, family, genus and macroarea, in the same order, indexed by Glottocode.
+
+    Raises:
+        InputError: If a name is unknown or ambiguous.
+    """
     names = [names] if isinstance(names, str) else names
     return directory().loc[list(map(glottocode, names)), COLUMNS]
 
