@@ -15,6 +15,7 @@ HEADER = "Lemma\tCase\tForm\tLemma IPA\tForm IPA\tFreq\n"
     [
         ROWS.replace("\n", "\r\n\r\n"),
         "My nouns\n" + HEADER + ROWS,
+        "My nouns\n" + ROWS,
         ROWS.replace("\t", ","),
         ROWS.replace(".", ","),
         'kott;GEN;koti;"kot;";koti;4\nkott;PAR;kotti;"kot;";"kot;i";2,5\n',

@@ -37,6 +37,7 @@ def test_spellings_that_stray_from_the_key():
         CLEAN.replace(",", ";").replace("NA", ""),
         "My responses\n\n" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("_", " "),
+        CLEAN.replace("7,", "7.0,"),
         CLEAN.replace(",1,0,1", ",yes,no,Yes"),
         CLEAN.replace("tolp,ko", "돏,고").replace("Sak,ta", "싹,다"),
         unicodedata.normalize("NFD", CLEAN.replace("tolp", "돏")),
@@ -102,3 +103,8 @@ def test_bad_files(write, read, content, cause):
 )
 def test_the_tasks_files(real_data, split, rows):
     assert len(ws.data.load("korean", "kor", split)) == rows
+
+
+def test_a_corpus_is_not_asked_for_its_speakers(real_data):
+    corpora = sorted(real_data.glob("sigmorphon/2023InflectionST/part2/NIKL*.csv"))
+    assert [set(read_responses(path).speaker) for path in corpora] == [{""}] * 3

@@ -87,6 +87,11 @@ def test_a_heading_within_a_bare_list_is_a_word(read):
     assert read("wug\nform\ntor").rows["word"].tolist() == ["wug", "form", "tor"]
 
 
+def test_a_full_row_above_the_header_is_noted(read):
+    with pytest.warns(Note, match="rows above line 2"):
+        assert read("Survey,2024\nword,count\nwug,3").rows["word"].tolist() == ["wug"]
+
+
 def test_the_option_becomes_the_argument():
     options = ["form=Said so", "ignore=a", "ignore=b", "count="]
     assert named_columns(options) == {"form": "Said so", "count": "", "ignore": ["a", "b"]}

@@ -19,7 +19,7 @@ from wugsmith.cli.common import (
     print_json,
     print_table,
 )
-from wugsmith.errors import InputError
+from wugsmith.errors import InputError, quote
 
 if TYPE_CHECKING:
     from wugsmith.data.grammar import tableaux
@@ -80,7 +80,8 @@ def fit(
     listed = read(tableaux, frequencies, column, encoding)
     if not serial and not any(listed.counts):
         advice = "name their file with --frequencies"
-        advice += "" if listed.ranking_values else ", or their column with --column count=HEADING"
+        if not listed.ranking_values:
+            advice += f", or their column, as in --column count={quote(listed.constraints[0])}"
         raise InputError(f"{tableaux}: there is nothing to fit: no frequency is above 0; {advice}")
     prior = {"mu": mu or 0.0, "sigma": sigma}
     if priors:

@@ -98,7 +98,7 @@ def read_analogies(
     if not ANALOGIES.has_header(table, columns) and not columns:
         for row, line in zip(table.rows, table.lines, strict=True):
             if not words <= len(row) <= 4:  # A question may come with its answer, or with `?`.
-                advice = f"; below a title, add the header {' '.join(names)}"
+                advice = f"; with a title or other columns, add the header {' '.join(names)}"
                 advice = advice if line == table.lines[0] else ""
                 raise table.error(line, f"expected {words} words, found {len(row)}{advice}")
     if len(table.rows) == 1 and not columns:  # It is an analogy, even if it is `a b c d`.

@@ -13,7 +13,7 @@ import pandas as pd
 
 from wugsmith import limits
 from wugsmith.data.files.roles import Columns, Kind, Layout, Role
-from wugsmith.data.files.table import Source
+from wugsmith.data.files.table import Source, as_table
 from wugsmith.data.inflection.forms import check_cells
 from wugsmith.data.inflection.tags import parse_tags
 from wugsmith.errors import InputError, in_row, quote
@@ -198,7 +198,7 @@ def _read(
     optional: Sequence[str] = (),
     cases: Cases = None,
 ) -> pd.DataFrame:
-    found = NOUNS.read(path, columns, encoding)
+    found = NOUNS.read(NOUNS.untitled(as_table(path, encoding), columns), columns)
     table, rows = found.table, found.rows
     for column in ("lemma", "form"):
         if column not in rows and f"{column}_ipa" in rows:

@@ -207,6 +207,13 @@ class Kind:
         """Whether a row names the roles that this kind needs. Others' roles are passed over."""
         return self.header_of(table, self.own(columns)) is not None
 
+    def untitled(self, table: Table, columns: Columns = None) -> Table:
+        """A table that has no header, without its title. It is noted, as it may be a torn row."""
+        if self.has_header(table, columns) or (body := table.untitled()).lines == table.lines:
+            return table
+        note(f"{table.name}: not using the rows above line {body.lines[0]}")
+        return body
+
     def header_of(self, table: Table, columns: Columns = None) -> int | None:
         """The position of the header in `table.rows`, if there is one."""
         return self._header(table, _Choice.of(self, columns))
@@ -248,8 +255,9 @@ class Kind:
             is_headed = table.is_frame or named or choice.has_headings
             if not is_headed or len(by_hand) < len(choice.given):
                 continue
-            # Below a full row, a `word` or a `form` is one of the words of a bare table.
-            is_data = self.layouts and not choice.has_headings and not table.is_title(position)
+            # Below a full row, a lone `word` or `a b c` is among the words of a bare table.
+            is_plain = choice.has_headings or (len(named) > 1 and max(map(len, row)) > 1)
+            is_data = self.layouts and not is_plain and not table.is_title(position)
             if self._is_enough({*named, *by_hand}) and not is_data:
                 return position
         return None

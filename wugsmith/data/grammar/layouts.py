@@ -6,7 +6,7 @@ whatever their headings. Tables of hidden structure have a fourth, and may nest 
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from unicodedata import normalize
 
 import numpy as np
@@ -67,11 +67,14 @@ _PREDICTIONS = ["predicted", "observed", "error"]  # What maxent.ot's `predict` 
 _RESULT = re.compile(
     r"(predicted|pred|observed|obs|expected|exp|model|fitted)?"
     r"(prob|probability|freq|frequency|counts?|proportion|prop|percent|%)?|"
+    r"(predicted|observed).*|.*(prob|probability|freq|frequency)|"
+    r"id|index|item|no|number|row|tableau|trial|block|condition|"
     r"harmony|maxent(value|score)?|(log)?likelihood|logp(rob)?|total|sum|speaker|participant|subject"
 )
 _RESULT_IF_FRACTIONAL = re.compile(r"h|e\^?h|exph|p\*?|z|score|error|residual|lnp|ll")
 _ROW_LABELS = ("Unnamed: 0", "...1")  # What pandas and readr call a column without a heading.
 _REMARK = re.compile(r"(note|comment|remark|source|example|translation|meaning)s?|gloss(es)?")
+_ROUNDING = 0.02  # How far a tableau's rounded probabilities may sum from 1.
 _STARS = re.compile(r"[*∗! ]+")
 
 
@@ -93,7 +96,7 @@ class Listing:
 def read_listing(table: Table, columns: Columns) -> Listing:
     chosen = dict(columns or {})
     vouched = list(map(str, as_list(chosen.pop(CONSTRAINT, []))))
-    header = _header(table, chosen)
+    table, header = _full_names_first(table, _header(table, chosen))
     if header == len(table.rows) - 1:
         raise InputError(f"{table.name}: there are no candidates below the header")
     names = table.rows[header]
@@ -106,11 +109,22 @@ def read_listing(table: Table, columns: Columns) -> Listing:
     abbreviations = list(cells)
     is_abbreviations = (labels == "").all(axis=1) & _repeats_first(cells)
     if is_abbreviations.iloc[0]:
-        abbreviations = [short or name for name, short in cells.iloc[0].items()]
+        if all(
+            map(_is_number, filter(None, cells.iloc[0]))
+        ):  # Weights, as kept for Excel's Solver.
+            note(f"{table.name}: not using the numbers on line {cells.index[0]}")
+        else:
+            abbreviations = [short or name for name, short in cells.iloc[0].items()]
         labels, cells = labels[~is_abbreviations], cells[~is_abbreviations]
     labels["count"] = table.counts(labels["count"].rename("frequency"), empty=0.0)
     rows = _candidates(table, labels, (cells != "").any(axis=1).tolist())
     violations = _violations(table, cells.loc[rows.index])
+    shares = pd.DataFrame(violations, rows.index, cells.columns).drop(
+        columns=vouched, errors="ignore"
+    )
+    totals = shares.groupby([rows["tableau"], rows["input"]]).sum()
+    is_probability = (abs(totals - 1) < _ROUNDING).all() & (shares % 1 > 0).any()
+    _ask_about(table, list(shares.columns[is_probability]))
     return Listing(_composed(list(cells)), _composed(abbreviations), rows, violations)
 
 
@@ -137,7 +151,7 @@ def _header(table: Table, chosen: Columns) -> int:
     top = table.rows[: 1 if table.is_frame else _TITLE_ROWS]
     for position, row in enumerate(top):
         names, below = row[len(_LABELS) :], table.rows[position + 1 : position + 2]
-        if all(map(_is_violation, filter(None, names))):
+        if not names or (any(row[: len(_LABELS)]) and all(map(_is_violation, filter(None, names)))):
             continue
         is_title = bool(below) and not any(below[0][: len(_LABELS)]) and any(row[: len(_LABELS)])
         if not _is_number(row[2]) and not (is_title and len(below[0]) != len(row)):
@@ -146,6 +160,16 @@ def _header(table: Table, chosen: Columns) -> int:
         table.lines[0],
         "expected constraint names, after three empty cells or after input, output, frequency",
     )
+
+
+def _full_names_first(table: Table, header: int) -> tuple[Table, int]:
+    """In OTSoft's layout, people also head the labels in the row of abbreviations."""
+    width, rows = len(_LABELS), list(table.rows)
+    above, row = rows[header - 1], rows[header]
+    if header == 0 or any(above[:width]) or len(above) != len(row):
+        return table, header
+    rows[header - 1], rows[header] = row[:width] + above[width:], above[:width] + row[width:]
+    return replace(table, rows=rows), header - 1
 
 
 def _by_position(table: Table, header: int, chosen: Columns, vouched: list[str]) -> Columns:
@@ -208,14 +232,18 @@ def _constraint_columns(found: Match, vouched: list[str]) -> pd.DataFrame:
     found.note_unused(unused)
     cells = cells.drop(columns=unused)
     sure = set(map(heading_key, vouched))
-    if doubtful := [n for n in cells if heading_key(n) not in sure and _is_result(cells[n])]:
-        raise InputError(
-            f"{table.name}: {listed(doubtful)} may hold counts or results, not violations; for "
-            "each, add --column count=HEADING, ignore=HEADING or constraint=HEADING"
-        )
+    _ask_about(table, [n for n in cells if heading_key(n) not in sure and _is_result(cells[n])])
     if cells.columns.empty:
         raise InputError(f"{table.name}: there are no columns of constraints")
     return cells
+
+
+def _ask_about(table: Table, doubtful: list[str]) -> None:
+    if doubtful:
+        raise InputError(
+            f"{table.name}: {listed(doubtful)} may hold counts, labels or results, not violations; "
+            "for each, add --column count=HEADING, ignore=HEADING or constraint=HEADING"
+        )
 
 
 def _is_remark(cells: pd.Series) -> bool:

@@ -55,7 +55,7 @@ def read_priors(
     if isinstance(source, pd.DataFrame) and not pd.api.types.is_integer_dtype(source.index):
         source = source.reset_index()
     table = as_table(source, encoding)
-    found = PRIORS.read(table if PRIORS.has_header(table, columns) else table.untitled(), columns)
+    found = PRIORS.read(PRIORS.untitled(table, columns), columns)
     names, others = found.rows.get("constraint"), list(found.others)
     if names is None:  # The first column holds the names, whatever its heading.
         if 0 not in found.other_places.values():

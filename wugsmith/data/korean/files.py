@@ -13,7 +13,7 @@ from typing import Literal
 
 import pandas as pd
 
-from wugsmith.data.files.roles import Columns, Kind, Match, Role, ask
+from wugsmith.data.files.roles import NOT_AVAILABLE, Columns, Kind, Match, Role, ask
 from wugsmith.data.files.table import Source, Table, as_table
 from wugsmith.data.korean.notation import GLIDES, VOWELS, Notation, spell, to_segments
 from wugsmith.errors import InputError, quote
@@ -37,6 +37,7 @@ _SPEAKER = Role(
         for person in ("speaker", "participant", "subject", "subj", "informant", "consultant")
         for label in (" id", " number", " no", " code", "")
     ],
+    missing=NOT_AVAILABLE,
     suspects=r".*(speaker|participant|subj|informant|respondent|worker).*|[ps]id|ppt?|spkr?",
 )
 _FEATURE_ROLES = [
@@ -73,6 +74,8 @@ _VALUES = dict.fromkeys(_MISSING, math.nan) | {
     **dict.fromkeys(["1", "1.0", "1,0", "yes", "true"], 1.0),
     **dict.fromkeys(["0", "0.0", "0,0", "no", "false"], 0.0),
 }
+# Equal responses come from so many speakers on average, at least. Corpora have slips below this.
+_REPEATED = 1.5
 _CONSONANT = f"[^{spell(VOWELS + GLIDES)}]"
 
 
@@ -137,6 +140,7 @@ def read_responses(
     for column in ("speaker", "frequency"):
         cells = rows[column] if column in rows else pd.Series("", rows.index)
         responses[column] = cells.mask(cells.str.casefold().isin(_MISSING), "")
+    responses["speaker"] = _speakers(responses["speaker"])
     responses["frequency"] = responses["frequency"].str.casefold()
     responses["count"] = found.counts("count") if "count" in rows else 1.0
     for feature in FEATURES:
@@ -156,11 +160,18 @@ def _check_unnamed(found: Match, words: pd.Series, chosen: Container[str]) -> No
     """Without speakers a table is a corpus, which is fitted in another way. So be sure of it."""
     if "speaker" in found.rows or "speaker" in chosen:
         return
+    coded = found.rows.filter(FEATURES).to_numpy().tolist()
+    responses = [(word, *features) for word, features in zip(words, coded, strict=True)]
+    shares = {}
     for heading, cells in found.others.items():
-        # In an experiment, several people each say many words, and mostly the same ones.
+        # Speakers each say many words, mostly the same ones, and often in the same way. A column
+        # that only describes the word or the response never differs between equal responses.
         pairs = len(set(zip(cells, words, strict=True)))
-        if cells.all() and 2 * cells.nunique() <= pairs >= 1.5 * words.nunique():
-            raise ask(found.table.name, str(heading), "speaker")
+        differs = len(set(zip(cells, responses, strict=True))) >= _REPEATED * len(set(responses))
+        if differs and (cells != "").all() and 2 * cells.nunique() <= pairs:
+            shares[str(heading)] = pairs / (cells.nunique() * words.nunique())
+    if shares:
+        raise ask(found.table.name, max(shares, key=shares.__getitem__), "speaker")
     is_uncounted = "count" not in found.rows and "count" not in chosen
     if is_uncounted and "frequency" in found.rows and found.rows["frequency"].str.isdecimal().all():
         raise ask(found.table.name, found.headings["frequency"], "count")
@@ -212,6 +223,7 @@ def read_backgrounds(
     """
     found = BACKGROUNDS.read(path, columns, encoding)
     table, rows = found.table, found.rows
+    rows["speaker"] = _speakers(rows["speaker"])
     for line in rows.index[rows["speaker"].duplicated()]:
         raise table.error(line, "this speaker is listed twice")
     numbers = {
@@ -234,6 +246,11 @@ def kind_of(
     if DICTIONARY.has_header(table, columns):
         return "dictionary"
     return "backgrounds" if BACKGROUNDS.has_header(table, columns) else "responses"
+
+
+def _speakers(cells: pd.Series) -> pd.Series:
+    """pandas writes speaker 7 as 7.0, if any row has no speaker."""
+    return cells.str.replace(r"^(\d+)[.,]0$", r"\1", regex=True)
 
 
 def _romaniser(table: Table, notation: Notation) -> Callable[[str, int], str]:
