@@ -10,10 +10,10 @@ import wugsmith as ws
 @pytest.fixture
 def files(family, tmp_path, run, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    raw = family.map(lambda cell: cell.replace(" ", "")).rename(columns={"form": "Old"})
+    raw = family.map(lambda cell: cell.replace(" ", "")).rename(columns={"form": "Proto-Old"})
     ws.data.write_tsv(raw[:200], "train.tsv")
     ws.data.write_tsv(raw[200:], "test.tsv")
-    ws.data.write_tsv(raw[200:].drop(columns=["Old", "East"]), "input.tsv")
+    ws.data.write_tsv(raw[200:].drop(columns=["Proto-Old", "East"]), "input.tsv")
     finished = run("proto", "fit", "train.tsv", "-o", "m.wug")
     assert finished.status == 0 and "Old from North, South, East" in finished.err
 
@@ -42,7 +42,7 @@ def test_reranked_model_is_saved_whole(files, run, tmp_path):
 
 def test_bad_input(files, run, write):
     for arguments, message in [
-        (["fit", "train.tsv", "-o", "train.tsv"], "overwritten"),
+        (["fit", "train.tsv", "-o", "train.tsv"], "overwrit"),
         (["fit", "train.tsv", "-o", "x", "--model", "svm"], "choose from"),
         (["fit", "train.tsv", "-o", "x", "--epochs", 3], "needs --model gru"),
         (["fit", "train.tsv", "-o", "x", "--ancestor", "Latin"], "there is no 'Latin'"),
@@ -63,3 +63,50 @@ def test_without_jax_the_default_works_and_neural_models_say_what_to_install(fil
     finished = subprocess.run([sys.executable, "-c", script], capture_output=True)
     assert finished.returncode == 2 and finished.stdout.count(b"\n") == 61
     assert b"pip install '.[neural]'" in finished.stderr
+
+
+@pytest.fixture
+def daughters(family):
+    return family.drop(columns="form")
+
+
+def test_no_ancestor_is_assumed(daughters, run, tmp_path):
+    ws.data.write_tsv(daughters, path := tmp_path / "sets.tsv")
+    finished = run("proto", "fit", path, "-o", tmp_path / "m.wug")
+    assert finished.status == 2 and "--ancestor" in finished.err and "proto fill" in finished.err
+
+
+@pytest.mark.parametrize("separator", [" ", ".", ""])
+def test_fill_gives_the_table_back_as_it_was_typed(daughters, run, tmp_path, separator):
+    whole = daughters.map(lambda cell: cell.replace(" ", separator)).assign(Notes="as is")
+    whole.loc[3, "North"] = "-"
+    asked = whole.copy()
+    asked.loc[[201, 202], "East"] = "?"
+    ws.data.write_tsv(asked, path := tmp_path / "sets.tsv")
+    assert run("proto", "fill", path).rows == [list(whole), *whole.to_numpy().tolist()]
+    everything = run("proto", "fill", path, "--all").rows
+    assert all(cell not in ("", "-", "?") for row in everything for cell in row)
+
+
+def test_fill_learns_nothing_from_the_second_table(daughters, run, write, tmp_path):
+    ws.data.write_tsv(daughters, train := tmp_path / "train.tsv")
+    rows = "id\teast\tSouth\na\t?\tp a m a\nb\t?\t\n" + "c\tx x x\tp a m a\n" * 50
+    finished = run("proto", "fill", train, write(rows), "--save", tmp_path / "m.wug")
+    assert finished.rows[:3] == [["id", "east", "South"], ["a", "f a m", "p a m a"], ["b", "?", ""]]
+    assert "1 question mark" in finished.err
+    listed = run("proto", "fill", train, write(rows), "-k", 3).rows
+    assert listed[0] == ["id", "language", "rank", "form", "probability"]
+    assert listed[1][:4] == ["a", "East", "1", "f a m"]
+    assert listed[1] in run("proto", "reflexes", tmp_path / "m.wug", write(rows)).rows
+    assert run("proto", "predict", tmp_path / "m.wug", train).status == 2
+    assert "'West' cannot" in run("proto", "fill", train, write("West\tSouth\n?\tpa\n")).err
+
+
+def test_fill_keeps_a_word_list_long(daughters, run, tmp_path):
+    words = daughters.melt("id", var_name="DOCULECT", value_name="TOKENS")
+    words = words.rename(columns={"id": "COGIDS"})
+    words.loc[len(words)] = ["300 301", "South", "p a m a + s a m i"]
+    words.loc[len(words)] = ["300 301", "East", "?"]
+    ws.data.write_tsv(words, path := tmp_path / "words.tsv")
+    rows = run("proto", "fill", path).rows
+    assert rows[-1] == ["300 301", "East", "f a m + s a m"] and len(rows) == len(words) + 1

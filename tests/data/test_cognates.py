@@ -10,12 +10,25 @@ import wugsmith as ws
 from wugsmith.data import read_cognates, segment_ipa
 from wugsmith.data.cognates.pickles import PlainUnpickler, read_official_split
 
-WIDE = "id\tOld\tA\tB\n1\t*t͡saŋ¹\tt͡sʰi̯aŋ˥˩\t-\n2\tkaː²\tka˧/kau̯˧\tɡo˩\n"
+WIDE = "id\tProto-Old\tA\tB\n1\t*t͡saŋ¹\tt͡sʰi̯aŋ˥˩\t-\n2\tkaː²\tka˧/kau̯˧\tɡo˩\n"
 ROWS = [["1", "t͡s a ŋ ¹", "t͡sʰ i̯a ŋ ˥˩", ""], ["2", "k aː ²", "k a ˧ / k au̯ ˧", "ɡ o ˩"]]
 
 
 @pytest.mark.parametrize(
-    "segments", ["t͡ɕʰ y̯ɵ n ˨˩˧", "k u̯ai̯ ⁵⁵", "a i a", "m a 35 m a 21", "ĩ̯ũ ˧", "a̯u", "au̯ a", "ʑ̥ ɛː"]
+    "segments",
+    [
+        "t͡ɕʰ y̯ɵ n ˨˩˧",
+        "k u̯ai̯ ⁵⁵",
+        "a i a",
+        "m a 35 m a 21",
+        "ĩ̯ũ ˧",
+        "a̯u",
+        "m a ₃₅ k u ₂₁",
+        "p a ˧ˀ˥",
+        "p a ³ˀ⁵",
+        "au̯ a",
+        "ʑ̥ ɛː",
+    ],
 )
 @pytest.mark.parametrize("form", ["NFC", "NFD"])
 def test_segmentation(segments, form):
@@ -33,22 +46,37 @@ def test_segmentation(segments, form):
         WIDE.replace("id", ""),
         re.sub(r"[^\t\n]+", r'"\g<0>"', WIDE),
         "".join(line.partition("\t")[2] + "\n" for line in WIDE.splitlines()),
-        "id\tOld\tA\tB\n" + "".join("\t".join(row) + "\n" for row in ROWS),
+        "id\tProto\tA\tB\n" + "".join("\t".join(row) + "\n" for row in ROWS),
         "id\tgloss\tA\tProto-X\tB\n1\tup\tt͡sʰi̯aŋ˥˩\tt͡saŋ¹\n2\tgo\tka˧ / kau̯˧\tkaː²\tɡo˩\n",
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*not using")
 def test_wide_tables(write, text):
     table = read_cognates(write(text))
     assert list(table) == ["id", "form", "A", "B"] and table.to_numpy().tolist() == ROWS
 
 
 def test_an_ancestor_in_another_notation_is_not_taken_for_ids(write):
-    table = read_cognates(write("Latin\tA\tB\nPATER\tpadre\tpɛʁ\nMATER\tmadre\tmɛʁ\n"))
-    assert table.attrs["ancestor"] == "Latin"
+    table = read_cognates(write("Latin\tA\tB\nPATER\tpadre\tpɛʁ\nMATER\tmadre\tmɛʁ\n"), "latin")
+    assert table.attrs["ancestor"] == "Latin" and table.id.tolist() == ["1", "2"]
+
+
+@pytest.mark.parametrize(
+    ("text", "ancestor"),
+    [
+        ("Latin\tA\npa\tfa\n", None),
+        ("A\tPIE\nfa\t*pa\n", "PIE"),
+        ("ProtoA\tProtoB\tC\npa\tpa\tfa\n", None),
+        ("DOCULECT\tTOKENS\tCOGID\nA\tp a\t1\nB\tf a\t1", None),
+    ],
+)
+def test_no_ancestor_is_assumed(write, text, ancestor):
+    table = read_cognates(write(text))
+    assert table.attrs["ancestor"] == ancestor and ("form" in table) == bool(ancestor)
 
 
 def test_segmented_text_is_never_split_again(write):
-    table = read_cognates(write("Old\tA\nts a\tts a\nai\tts\nk ai\tk e\n"))
+    table = read_cognates(write("Proto\tA\nts a\tts a\nai\tts\nk ai\tk e\n"))
     assert table.iloc[1].tolist() == ["2", "ai", "ts"]
 
 
@@ -76,8 +104,10 @@ def test_wordlist_with_partial_cognates(write):
         ("Old\tA\npa\t" + "pa" * 31, "line 2: .* 62 segments, past the limit"),
         (WIDE.partition("\n")[2], "line 1: expected a header"),
         ("Old\tA\ta\npa\tfa\tfa", "line 1: two columns"),
-        ("Old\tA\npa\tfa\nta\tsa\tha", "line 3: 'ha' is in a column with no heading"),
-        ("DOCULECT\tTOKENS\tCOGID\nA\tp a\t1\nB\tf a\t1", "--ancestor"),
+        ("Old\tA\npa\tfa\nta\tsa\tha", "line 3: .* 3 cells"),
+        ("Old\tA\t\tB\npa\tfa\tha\tpa", "line 2: 'ha' is in a column with no heading"),
+        ("id\tA\tB\tcount\n1\tpa\tfa\t7", "'count' holds numbers"),
+        ("id\tA\tA #\tB\n1\tpa\t1\tfa", "'B' has none"),
         ("DOCULECT\tTOKENS\tCOGIDS\nProtoA\tp a + t a\t1", "line 2: 2 morphemes have 1"),
         ("DOCULECT\tTOKENS\nProtoA\tp a", "COGID"),
     ],

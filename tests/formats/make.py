@@ -56,6 +56,10 @@ def models(encoder):
         "ensemble": (lambda: ws.ensemble([ws.AffixTransducer().fit(ROWS)] * 2), cells),
         "reinflector-ensemble": (lambda: ws.ensemble([reinflector.fit(PAIRS)] * 2), PAIRS[:2]),
         "correspondences": (lambda: ws.SoundCorrespondences().fit(SETS), sets),
+        "reflexes": (
+            lambda: ws.ReflexPredictor().fit(SETS),
+            sets.drop(columns="form").assign(language="ancestor"),
+        ),
         "proto-gru": (lambda: ws.GruReconstructor(**TINY).fit(SETS), sets),
         "proto-transformer": (lambda: ws.TransformerReconstructor(**TINY).fit(SETS), sets),
         "proto-ensemble": (lambda: ws.ensemble([ws.SoundCorrespondences().fit(SETS)], SETS), sets),

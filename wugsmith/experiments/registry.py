@@ -19,6 +19,7 @@ MODELS = {
     "inflect/ensemble": "wugsmith.experiments.ensembles:InflectionEnsemble",
     "inflect/reinflect-ensemble": "wugsmith.experiments.ensembles:ReinflectionEnsemble",
     "proto/correspondences": "wugsmith.stochastic.proto:SoundCorrespondences",
+    "proto/reflexes": "wugsmith.stochastic.proto:ReflexPredictor",
     "proto/gru": "wugsmith.neural:GruReconstructor",
     "proto/transformer": "wugsmith.neural:TransformerReconstructor",
     "proto/ensemble": "wugsmith.experiments.ensembles:ProtoEnsemble",

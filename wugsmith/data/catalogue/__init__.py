@@ -11,6 +11,7 @@ from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from pkgutil import resolve_name
+from typing import Any
 from urllib.parse import quote as quote_url
 
 import pandas as pd
@@ -80,7 +81,11 @@ def language_codes() -> dict[str, str]:
 
 
 def datasets() -> pd.DataFrame:
-    """One row for each data set."""
+    """List the public data sets.
+
+    Returns:
+        A row for each: `name`, `description`, `languages`, `splits`, `licence` and `citation`.
+    """
     return pd.DataFrame(
         {
             "name": entry.name,
@@ -95,7 +100,19 @@ def datasets() -> pd.DataFrame:
 
 
 def fetch(name: str, language: str, split: str) -> Path:
-    """Where one file is on this machine. It is downloaded if need be."""
+    """Find one file of a data set on this machine, and download it if need be.
+
+    Args:
+        name: The data set, as `datasets` lists it.
+        language: One of its languages or families.
+        split: One of its splits, such as `train`.
+
+    Returns:
+        The file's path.
+
+    Raises:
+        InputError: If there is no such file, the download fails, or the hash is wrong.
+    """
     return dataset(name).fetch(language, split)
 
 
@@ -109,8 +126,20 @@ def fetch_all(name: str, language: str | None = None, split: str | None = None) 
     )
 
 
-def load(name: str, language: str, split: str) -> pd.DataFrame:
-    """Fetch one file and read it, as in `load("sigmorphon2023", "fin", "train")`."""
+def load(name: str, language: str, split: str) -> Any:
+    """Fetch one file and read it, as in `load("sigmorphon2023", "fin", "train")`.
+
+    Args:
+        name: The data set, as `datasets` lists it.
+        language: One of its languages or families.
+        split: One of its splits.
+
+    Returns:
+        What the reader of that kind of file gives: a DataFrame, or tableaux for a grammar.
+
+    Raises:
+        InputError: If there is no such file, the download fails, or the hash is wrong.
+    """
     entry = dataset(name)
     read = resolve_name(entry.file(language, split).get("reader", entry.reader))
     return read(entry.fetch(language, split))

@@ -4,7 +4,7 @@ A beam search proposes protoforms from which the daughters' words would follow, 
 model chooses among them. Its weights are fitted on the training sets, each left out in turn.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Self
 
@@ -14,9 +14,8 @@ from rapidfuzz.distance import Levenshtein
 from scipy.special import log_softmax, softmax
 
 from wugsmith import limits
-from wugsmith.data.cognates.sets import Reflexes, Word, segmented, variants
+from wugsmith.data.cognates.sets import Reflexes, Word, segmented
 from wugsmith.data.files.archive import Archive
-from wugsmith.errors import InputError, quote
 from wugsmith.fst.display import Machine
 from wugsmith.progress import progress
 from wugsmith.stochastic.choice import fit_choice
@@ -24,19 +23,29 @@ from wugsmith.stochastic.proto.base import Ranking, Reconstructor
 from wugsmith.stochastic.proto.corpus import Candidates, Corpus
 from wugsmith.stochastic.proto.evidence import OF_PROTOFORM, OF_REFLEX
 from wugsmith.stochastic.proto.laws import Laws, find_laws, law_table
+from wugsmith.stochastic.proto.reflexes.model import ReflexPredictor
 from wugsmith.stochastic.proto.shapes import OF_SHAPE
 from wugsmith.stochastic.proto.transducer import Descent
 
 _TRIALS = 2_500  # The most training sets that the weights are fitted on.
-_PENALTY = 2.5
-# Where the right protoform was not found, the closest one stands in for it.
+_PENALTY = 2.5  # On the squared distance of the weights from `_PRIOR`.
+# Where the right protoform was not found, the closest ones stand in for it. Each edit lowers
+# the log of a stand-in's share by so much.
 _SHARPNESS = 5.0
 # With little data, the weights stay near those of a noisy channel.
 _PRIOR = {"reflex": 0.4, "reflex given nothing": 0.4, "segment given two": 0.5}
 
 
 class SoundCorrespondences(Reconstructor):
-    """`width` is the number of protoforms considered for each set."""
+    """Reconstructs protoforms by the sound correspondences of sets whose protoforms are known.
+
+    Args:
+        seed: The same seed gives the same model.
+        width: The number of protoforms that are considered for each set.
+
+    Attributes:
+        weights: After `fit`, the weight of each kind of evidence.
+    """
 
     kind = "proto/correspondences"
 
@@ -45,9 +54,21 @@ class SoundCorrespondences(Reconstructor):
         self.seed, self.width = seed, width
 
     def fit(self, train: pd.DataFrame, dev: pd.DataFrame | None = None) -> Self:
-        """`dev` adds to the sets that the weights are fitted on, but not to the counts."""
+        """Learn the correspondences, and how far to trust each kind of evidence.
+
+        Args:
+            train: Cognate sets, with the protoform under `form`, as from `read_cognates`.
+            dev: More such sets. The weights are fitted on them too, but they are not counted.
+
+        Returns:
+            This model.
+
+        Raises:
+            InputError: If no set has both a protoform and a reflex, or a limit is passed.
+        """
         self._remember(train)
-        self.__dict__.pop("_laws", None)
+        for cached in ("_laws", "_reflex_predictor"):
+            self.__dict__.pop(cached, None)
         held_out = ([], []) if dev is None else self.examples(dev)
         self.corpus = Corpus(self.daughters, self.sets, self.protoforms)
         features, wanted, hits = [], [], []
@@ -63,11 +84,13 @@ class SoundCorrespondences(Reconstructor):
         return self
 
     def rank(self, sets: Sequence[Reflexes], k: int) -> list[Ranking]:
+        """The k likeliest protoforms of each set, with their log probabilities."""
         return [
             list(self._distribution(reflexes).items())[:k] for reflexes in progress(sets, "set")
         ]
 
     def score(self, sets: Sequence[Reflexes], protoforms: Sequence[Word]) -> np.ndarray:
+        """The log probability of one protoform for each set."""
         lists = {reflexes: self._distribution(reflexes) for reflexes in dict.fromkeys(sets)}
         missed = np.log(1 - self.coverage)
         return np.array(
@@ -78,56 +101,73 @@ class SoundCorrespondences(Reconstructor):
         )
 
     def correspondences(self, language: str | None = None) -> pd.DataFrame:
-        """Columns: `language ancestor environment reflex count probability`."""
+        """List the sound laws: what each of the ancestor's segments becomes, and where.
+
+        Args:
+            language: One daughter. By default, all of them.
+
+        Returns:
+            The columns `language`, `ancestor`, `environment`, `reflex`, `count` and `probability`.
+
+        Raises:
+            InputError: If the language is none of the daughters.
+        """
         self._check_fitted()
-        return law_table({name: self._laws_of(name) for name in _one_or(language, self.daughters)})
+        names = self.daughters if language is None else [language]
+        return law_table({name: self._laws_of(name) for name in names})
 
     def transducer(self, language: str) -> Machine:
-        """P(the daughter's word | the protoform), in the log semiring, with symbol tables."""
+        """One daughter's sound laws, as a Pynini machine from protoforms to its words.
+
+        Args:
+            language: The daughter.
+
+        Returns:
+            P(word | protoform), in the log semiring, with symbol tables.
+
+        Raises:
+            InputError: If the language is none of the daughters, or the machine is too large.
+        """
         self._check_fitted()
-        return Machine.of(Descent(self._laws_of(language), self._ancestral()).machine)
+        segments = sorted(set().union(*self.protoforms))
+        return Machine.of(Descent(self._laws_of(language), segments).machine)
 
     def predict_reflexes(self, items: pd.DataFrame, k: int = 1) -> pd.DataFrame:
-        """The k likeliest forms of each missing reflex, given the row's protoform.
+        """List the likeliest forms of each missing reflex.
 
-        A row without one gets the model's best. Columns: `id` if the input has it, then
-        `protoform language rank form probability`.
+        They come from a `ReflexPredictor` that is fitted on the training sets. Its evidence is the
+        row's other reflexes, and its protoform if it has one.
+
+        Args:
+            items: Cognate sets. A daughter without a column is missing from all of them.
+            k: The most forms to list for one reflex.
+
+        Returns:
+            Under each set's index label: `id` if the input has it, then `protoform`, `language`,
+            `rank`, `form` and `probability`. A row without a protoform shows the model's best.
+
+        Raises:
+            InputError: If the model does not know one of the languages, or `k` is out of range.
         """
-        limits.check_candidates(k)
-        table = segmented(items)
-        sets = self.reflexes(table)
-        given = table.form.tolist() if "form" in table else [""] * len(table)
-        protoforms = [
-            variants(cell)[0] if cell else self.rank([reflexes], 1)[0][0][0] if reflexes else ()
-            for cell, reflexes in zip(given, sets, strict=True)
-        ]
-        segments, write = self._ancestral(protoforms), self.spelling.write
-        descents: dict[str, Descent] = {}
-        places, rows = [], []
-        for place, (reflexes, protoform) in enumerate(zip(sets, protoforms, strict=True)):
-            for name in [
-                name for name in self.daughters if protoform and name not in dict(reflexes)
-            ]:
-                if name not in descents:
-                    descents[name] = Descent(self._laws_of(name), segments)
-                for rank, (word, chance) in enumerate(descents[name].reflexes(protoform, k), 1):
-                    places.append(place)
-                    rows.append(
-                        (write(" ".join(protoform)), name, rank, write(" ".join(word)), chance)
-                    )
-        columns = ["protoform", "language", "rank", "form", "probability"]
-        result = pd.DataFrame(rows, table.index[places], columns)
-        if "id" in table:
-            result.insert(0, "id", table.id.to_numpy()[places])
-        return result
+        self._check_fitted()
+        table = segmented(items).reset_index(drop=True)
+        found = self._reflex_predictor.predict_reflexes(table, k)
+        found = found[found.language.isin(self.daughters)]
+        protoforms = table.get("form", pd.Series("", table.index)).str.partition(" / ")[0]
+        lacking = table[(protoforms == "") & table.index.isin(found.index)]
+        protoforms[lacking.index] = self.predict(lacking).form.tolist()
+        found.insert(int("id" in found), "protoform", protoforms[found.index].tolist())
+        return found.set_axis(items.index[found.index])
 
     def to_archive(self) -> Archive:
+        """The model's contents, as `save` writes them."""
         state = self._memory() | {"seed": self.seed, "width": self.width}
         state |= {"coverage": float(self.coverage), "weights": self.weights.to_dict()}
         return Archive(self.kind, state, {"cuts": self.corpus.flat_cuts()})
 
     @classmethod
     def from_archive(cls, archive: Archive) -> Self:
+        """The model that `to_archive` gave these contents."""
         state = archive.state
         model = cls(state["seed"], state["width"])._recall(state)
         model.corpus = Corpus(model.daughters, model.sets, model.protoforms, archive.arrays["cuts"])
@@ -163,14 +203,17 @@ class SoundCorrespondences(Reconstructor):
     def _laws(self) -> dict[str, Laws]:
         return find_laws(self.corpus.alignments())
 
+    @cached_property
+    def _reflex_predictor(self) -> ReflexPredictor:
+        columns = {name: [""] * len(self.sets) for name in self.daughters}
+        for row, reflexes in enumerate(self.sets):
+            for name, word in reflexes:
+                columns[name][row] += f" / {' '.join(word)}"
+        train = pd.DataFrame({"form": list(map(" ".join, self.protoforms))} | columns)
+        predictor = ReflexPredictor(self.seed).fit(train)
+        predictor.spelling = self.spelling
+        return predictor
+
     def _laws_of(self, language: str) -> Laws:
-        if language not in self.daughters:
-            raise InputError(f"{quote(language)} is none of {', '.join(self.daughters)}")
+        self._check_language(language)
         return self._laws.get(language, {})
-
-    def _ancestral(self, more: Iterable[Word] = ()) -> list[str]:
-        return sorted(set().union(*self.protoforms, *more))
-
-
-def _one_or(name: str | None, names: list[str]) -> list[str]:
-    return names if name is None else [name]

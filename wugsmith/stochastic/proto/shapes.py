@@ -13,19 +13,21 @@ from wugsmith.data.features import features
 from wugsmith.stochastic.proto.coding import EDGE
 
 OF_SHAPE = ("classes", "longer than all", "shorter than all", "off the median", "as long as one")
+VOWEL, SONORANT, OBSTRUENT, OTHER = range(EDGE + 1, EDGE + 5)
+CLASSES = OTHER + 1
 
 
 class Shapes:
     def __init__(self, protoforms: Sequence[Word]) -> None:
-        counts = np.full((5, 5, 5), 0.1)
+        counts = np.full((CLASSES, CLASSES, CLASSES), 0.1)
         for word in protoforms:
-            np.add.at(counts, _triples(np.array([[*map(_major_class, word), EDGE]])), 1)
+            np.add.at(counts, _triples(np.array([[*map(major_class, word), EDGE]])), 1)
         self._logs = np.log(counts / counts.sum(2, keepdims=True))
         self._logs[:, EDGE, EDGE] = 0  # Padding after the end of a word.
 
     def describe(self, names: list[str], found: np.ndarray, lengths: np.ndarray) -> np.ndarray:
         """`found` has rows of positions in `names`, and `lengths` are those of the reflexes."""
-        classes = np.array(list(map(_major_class, names)))[found]
+        classes = np.array(list(map(major_class, names)))[found]
         longer = (found != EDGE).sum(1, keepdims=True) - np.sort(lengths)
         middle = longer[:, [len(lengths) // 2, (len(lengths) - 1) // 2]].mean(1)
         outside = np.maximum(longer[:, -1], 0), np.maximum(-longer[:, 0], 0)
@@ -34,12 +36,14 @@ class Shapes:
 
 
 @cache
-def _major_class(segment: str) -> int:
+def major_class(segment: str) -> int:
     """EDGE, a vowel, another sonorant, an obstruent, or none of these, as a tone is."""
     if not segment:
         return EDGE
     values = features(segment)
-    return 1 if values["syl"] > 0 else {1: 2, -1: 3, 0: 4}[values["son"]]
+    if values["syl"] > 0:
+        return VOWEL
+    return {1: SONORANT, -1: OBSTRUENT, 0: OTHER}[values["son"]]
 
 
 def _triples(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -10,7 +10,6 @@ import pynini
 from wugsmith import limits
 from wugsmith.data.cognates.sets import Word
 from wugsmith.fst.alphabet import EPSILON, Alphabet
-from wugsmith.fst.lattice import log_total
 from wugsmith.stochastic.proto.laws import EDGE, FIRST, LEFT, RIGHT, Case, Law, Laws
 
 
@@ -26,17 +25,6 @@ class Descent:
         self.machine = self._build().arcsort("ilabel")
         self.machine.set_input_symbols(self.alphabet.symbol_table())
         self.machine.set_output_symbols(self.alphabet.symbol_table())
-
-    def reflexes(self, protoform: Word, k: int) -> list[tuple[Word, float]]:
-        """The k likeliest words among those of the best paths, each summed over all its paths."""
-        lattice = (self.alphabet.acceptor(protoform) @ self.machine).project("output").rmepsilon()
-        paths = pynini.shortestpath(pynini.arcmap(lattice, map_type="to_std"), nshortest=2 * k + 3)
-        words, path = set(), paths.paths()
-        while not path.done():
-            words.add(tuple(map(self.alphabet.symbol, filter(None, path.olabels()))))
-            path.next()
-        chances = {w: math.exp(log_total(lattice @ self.alphabet.acceptor(w))) for w in words if w}
-        return sorted(chances.items(), key=lambda entry: (-entry[1], entry[0]))[:k]
 
     def _build(self) -> pynini.Fst:
         """A state knows the first segment, the last one, and any that waits for the next."""

@@ -1,0 +1,1 @@
+"""Predicting the missing words of cognate sets from the other languages, with no ancestor."""
