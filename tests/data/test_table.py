@@ -66,6 +66,10 @@ def test_a_line_break_in_a_quoted_cell_between_tabs(write):
     assert read_table(write('a\t"b\nc"\td\ne\tf\n')).rows == [["a", "b\nc", "d"], ["e", "f"]]
 
 
+def test_a_line_break_in_a_small_csv(write):
+    assert read_table(write('a,b\n"c\nd",e\n')).rows == [["a", "b"], ["c\nd", "e"]]
+
+
 def test_another_code_page_must_be_named(write):
     path = write(("a\tb\n" + CLEAN).encode("cp1252"))
     with pytest.raises(InputError, match=r"line 2: .*--encoding"):

@@ -17,7 +17,9 @@ NumberedRows = list[tuple[int, list[str]]]
 _LINE_END = re.compile(r"\r\n|\r|\n")
 _QUOTED = r'"(?:[^"]++|"")*+"'
 _QUOTED_CELL = re.compile(_QUOTED)
-_QUOTED_BESIDE_MARK = re.compile(rf"(?<=[,;]) *{_QUOTED} *(?=[,;]|$)|^{_QUOTED} *(?=[,;])")
+_QUOTED_BESIDE_MARK = re.compile(
+    rf"(?<=[,;]) *{_QUOTED} *(?=[,;]|$)|^{_QUOTED} *(?=[,;])", re.MULTILINE
+)
 _QUOTED_THROUGHOUT = re.compile(rf"(?:(?:{_QUOTED}|NA|[-+\d.,eE]*+)[\t\n])*+")
 _QUOTED_WITHOUT_TABS = re.compile(r'(?:(?:"(?:[^"\t]++|"")*+"|[^"\t\n]*+)[\t\n])*+')
 _LINES_TO_SNIFF = 1_000
@@ -110,8 +112,10 @@ def _delimiter(lines: list[str]) -> str:
     """
     if _is_quoted_throughout(lines):
         return "\t"
-    lines = [line for line in lines[:_LINES_TO_SNIFF] if line.strip()]
-    tabbed = sum("\t" in _QUOTED_BESIDE_MARK.sub("", line).strip() for line in lines)
+    # What stands in a quoted cell, be it a tab or a line break, is no evidence.
+    sample = _QUOTED_BESIDE_MARK.sub("x", "\n".join(lines[:_LINES_TO_SNIFF]))
+    lines = [line for line in sample.split("\n") if line.strip()]
+    tabbed = sum("\t" in line.strip() for line in lines)
     if 2 * tabbed >= len(lines):
         return "\t"
 

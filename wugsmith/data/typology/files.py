@@ -25,6 +25,7 @@ LANGUAGE = Role(
         "name",
     ],
 )
+_SUMMARIES = ("total", "mean", "average")
 _NO_MEASURE = ("nan", *NOT_AVAILABLE)
 LANGUAGES = Kind(
     "a list of languages",
@@ -53,6 +54,8 @@ def read_languages(
     if not columns and (header is None or not table.is_title(header)):  # `iso` is also Isoko.
         return pd.DataFrame({"language": [cell for row in table.rows for cell in row if cell]})
     found = LANGUAGES.read(table, columns)
+    for line in found.rows.index[found.rows["language"].str.casefold().isin(_SUMMARIES)]:
+        raise table.error(line, "this row sums up the others; remove it")
     measures = found.rows.columns.drop("language")
     return found.rows.assign(**{name: found.numbers(name, empty=math.nan) for name in measures})
 
