@@ -2,7 +2,9 @@ from . import data as data
 from . import eval as eval
 from . import fst as fst
 from .errors import InputError as InputError
+from .experiments.checking import check_paradigms as check_paradigms
 from .experiments.ensembles import ensemble as ensemble
+from .experiments.filling import fill_paradigms as fill_paradigms
 from .experiments.registry import load as load
 from .experiments.reports.page import report as report
 from .experiments.sweeps.results import read_results as read_results

@@ -46,7 +46,7 @@ def test_layouts(write, content):
     ("content", "message"),
     [
         ("", "empty"),
-        (CLEAN + "cat\tN;PL\n", "line 5"),
+        (CLEAN + "cat\n", "line 5"),
         (CLEAN + "cat\tN;PL\tcats\tmore\n", "line 5: expected 3 columns, found 4"),
         (CLEAN + "cat\tcats\tN;PL\n", "line 5: .*swapped"),
         (CLEAN + "cat\tN;(PL\tcats\n", "line 5: .*bracket"),

@@ -7,12 +7,14 @@ from typing import Annotated, Any
 import typer
 
 from wugsmith.cli.common import (
+    Column,
     Encoding,
     Json,
     Output,
     Seed,
     check_output,
     group,
+    named_columns,
     note,
     print_record,
     print_table,
@@ -20,38 +22,133 @@ from wugsmith.cli.common import (
 from wugsmith.cli.neural import Epochs, Width, neural_options
 from wugsmith.errors import InputError
 
-app = group("Learn inflection from UniMorph files, and list the likeliest forms.")
+app = group(
+    "Learn inflection from UniMorph files or paradigm tables, and list the likeliest forms."
+)
 
 Model = Annotated[Path, typer.Argument(help="From `inflect fit`.")]
+Inflector = Annotated[str, typer.Option("--model", help="edit or affix.")]
+Table = Annotated[Path, typer.Argument(help="A wide table, a UniMorph file, or Paralex.")]
+TableOutput = Annotated[
+    Path | None, typer.Option("--output", "-o", help="Write a .tsv, .csv or .xlsx file.")
+]
+
+# SIGMORPHON 2016 names its files so. Task 3 has three columns like task 1, but starts from forms.
+_TASK_3 = "*-task3-*"
 
 
 @app.command()
 def fit(
-    train: Annotated[list[Path], typer.Argument(help="Inflection or reinflection files.")],
+    train: Annotated[list[Path], typer.Argument(help="UniMorph files, wide tables or Paralex.")],
     output: Output,
     model: Annotated[str, typer.Option(help="edit, affix, gru or transformer.")] = "edit",
     dev: Annotated[Path | None, typer.Option(help="Held-out rows to choose settings by.")] = None,
     transfer: Annotated[Path | None, typer.Option(help="Rows of a related language.")] = None,
+    sources: Annotated[
+        list[Path] | None,
+        typer.Option(help="A file for reinflection: its first words are inflected, not lemmas."),
+    ] = None,
     epochs: Epochs = None,
     width: Width = None,
     seed: Seed = 0,
+    column: Column = None,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Fit a model and save it."""
-    check_output(output, [*train, dev, transfer])
+    check_output(output, [*train, *(sources or ()), dev, transfer])
     options = neural_options(model, output, epochs, width)
-    from wugsmith.data.inflection.sources import mark_sources
     from wugsmith.data.inflection.unimorph import read_unimorph
     from wugsmith.experiments.inflection import fit_inflection
     from wugsmith.experiments.registry import inflector
 
-    tables = mark_sources([read_unimorph(path, encoding) for path in train])
-    for path, table in zip(train, tables, strict=True):
+    read = partial(read_unimorph, encoding=encoding, columns=named_columns(column))
+    tables = []
+    for path in [*train, *(path for path in sources or () if path not in train)]:
+        table = read(path)
+        if path in (sources or ()) or (len(train) > 1 and path.match(_TASK_3)):
+            table = table.rename(columns={"lemma": "source"})
         note(f"{path}: {len(table):,} rows of {', '.join(table)}")
-    held_out, related = (path and read_unimorph(path, encoding) for path in (dev, transfer))
-    fit_inflection(tables, partial(inflector(model), **options), held_out, related, seed).save(
-        output
-    )
+        tables.append(table)
+    held_out, related = (path and read(path) for path in (dev, transfer))
+    make = partial(inflector(model), **options)
+    fit_inflection(tables, make, held_out, related, seed).save(output)
+
+
+@app.command()
+def fill(
+    table: Table,
+    output: TableOutput = None,
+    confidence: Annotated[
+        Path | None, typer.Option(help="Write the list of filled cells here, not to the screen.")
+    ] = None,
+    model: Inflector = "edit",
+    seed: Seed = 0,
+    column: Column = None,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Print a table with its holes filled, and list each new form's probability on stderr."""
+    for path in filter(None, [output, confidence]):
+        check_output(path, [table])
+    if output and confidence and output.resolve() == confidence.resolve():
+        raise InputError(f"{output}: name two files, for the table and for the confidence")
+    from wugsmith.data.files.writing import format_tsv
+    from wugsmith.data.inflection.layouts import write_sheet
+    from wugsmith.data.inflection.paradigms import read_paradigms
+    from wugsmith.experiments.filling import fill_paradigms
+    from wugsmith.experiments.registry import inflector
+
+    paradigms = read_paradigms(table, encoding, named_columns(column))
+    filled = fill_paradigms(paradigms, inflector(model), seed)
+    if output:
+        filled.write(output)
+    else:
+        print_table(filled.table, header=filled.has_header)
+    if confidence:
+        write_sheet(filled.cells, confidence)
+    elif len(filled.cells):
+        note(format_tsv(filled.cells).rstrip("\n"))
+    if not len(paradigms.holes):
+        note(f"note: {table} has no holes; leave a cell empty, or put ? in it")
+
+
+@app.command()
+def check(
+    table: Table,
+    top: Annotated[int | None, typer.Option(min=1, help="List only this many rows.")] = None,
+    model: Inflector = "edit",
+    seed: Seed = 0,
+    as_json: Json = False,
+    column: Column = None,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """List a table's forms, likeliest mistakes first, with the probability that each is right."""
+    from wugsmith.data.inflection.paradigms import read_paradigms
+    from wugsmith.experiments.checking import check_paradigms
+    from wugsmith.experiments.registry import inflector
+
+    paradigms = read_paradigms(table, encoding, named_columns(column))
+    print_table(check_paradigms(paradigms, inflector(model), seed)[:top], as_json)
+
+
+@app.command()
+def convert(
+    table: Table,
+    layout: Annotated[str, typer.Option("--to", help="wide, long or paralex.")],
+    output: TableOutput = None,
+    column: Column = None,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Print a table of paradigms in another layout."""
+    if output:
+        check_output(output, [table])
+    from wugsmith.data.inflection.layouts import in_layout, write_paradigms
+    from wugsmith.data.inflection.paradigms import read_paradigms
+
+    paradigms = read_paradigms(table, encoding, named_columns(column))
+    if output:
+        write_paradigms(paradigms, output, layout)
+    else:
+        print_table(in_layout(paradigms, layout).astype(object).fillna(""))
 
 
 @app.command()
@@ -59,6 +156,7 @@ def ensemble(
     models: Annotated[list[Path], typer.Argument(help="From `inflect fit`.")],
     output: Output,
     dev: Annotated[Path, typer.Option(help="Held-out rows to fit the weights on.")],
+    column: Column = None,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Combine models into one, and print their weights."""
@@ -66,7 +164,8 @@ def ensemble(
     from wugsmith.data.inflection.unimorph import read_unimorph
     from wugsmith.experiments import ensembles
 
-    combined = ensembles.ensemble(list(map(_load, models)), read_unimorph(dev, encoding))
+    held_out = read_unimorph(dev, encoding, named_columns(column))
+    combined = ensembles.ensemble(list(map(_load, models)), held_out)
     combined.save(output)
     print_table(combined.weights.reset_index())
 
@@ -78,12 +177,13 @@ def predict(
     k: Annotated[int | None, typer.Option("-k", help="List the k likeliest forms.")] = None,
     rescale: Annotated[bool, typer.Option("--rescale", help="Make each list sum to 1.")] = False,
     as_json: Json = False,
+    column: Column = None,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Inflect each row. Without -k, print a shared-task submission."""
     from wugsmith.data.inflection.unimorph import read_inputs
 
-    inputs = read_inputs(cells, encoding)
+    inputs = read_inputs(cells, encoding, named_columns(column))
     fitted = _load(model)
     if k is None and not as_json:
         print_table(fitted.submission(inputs), header=False)
@@ -130,6 +230,7 @@ def score(
         Path | None, typer.Option(help="Other predictions, to test against.")
     ] = None,
     as_json: Json = False,
+    column: Column = None,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Score predictions against gold forms."""
@@ -138,8 +239,8 @@ def score(
     from wugsmith.data.inflection.unimorph import read_predictions, read_unimorph
     from wugsmith.eval import forms
 
-    right = read_unimorph(gold, encoding)
-    seen = read_unimorph(train, encoding) if train else None
+    right = read_unimorph(gold, encoding, named_columns(column))
+    seen = read_unimorph(train, encoding, named_columns(column)) if train else None
     scores = forms.score(right, read_predictions(predicted, encoding), seen)
     if scores.missing:
         note(f"note: {scores.missing:,} gold cells have no prediction, and count as wrong")
@@ -166,10 +267,13 @@ def export(
     model: Model,
     output: Annotated[Path, typer.Option("--output", "-o", help="The OpenFst file to write.")],
     tags: Annotated[str | None, typer.Option(help="Export this one bundle's machine.")] = None,
+    part: Annotated[
+        str | None, typer.Option(help="suffixes or prefixes: one of the two machines that compose.")
+    ] = None,
 ) -> None:
     """Write an affix transducer's machine for OpenFst's tools."""
     check_output(output, [model])
-    _ability(_load(model), "export")(output, tags)
+    _ability(_load(model), "export")(output, tags, part)
 
 
 def _load(path: Path) -> Any:

@@ -19,6 +19,8 @@ from .gapping.files import read_gapping as read_gapping
 from .gapping.markup import fill_gaps as fill_gaps
 from .gapping.markup import to_brackets as to_brackets
 from .grammar.observations import read_observations as read_observations
+from .inflection.layouts import write_paradigms as write_paradigms
+from .inflection.paradigms import read_paradigms as read_paradigms
 from .inflection.split import split_by_lemma as split_by_lemma
 from .inflection.split import split_by_pair as split_by_pair
 from .inflection.tags import parse_tags as parse_tags

@@ -3,7 +3,6 @@ import pandas as pd
 import pytest
 
 import wugsmith as ws
-from wugsmith.data.inflection.sources import mark_sources
 
 
 def pairs(table, size, seed):
@@ -40,15 +39,3 @@ def test_reinflection(data, tagged, with_lemmas, tmp_path):
 def test_any_inflector_will_do(data):
     model = ws.Reinflector(ws.AffixTransducer).fit(data[:2], dev=data[2][:5])
     assert ws.eval.score(data[2], model.predict(data[2])).accuracy > 0.8
-
-
-def test_inflected_sources_are_told_from_lemmas(data, harmonic):
-    untagged = data[1].drop(columns="source_tags").rename(columns={"source": "lemma"})
-    marked = mark_sources([data[0], untagged, harmonic[:300]])
-    assert ["source" in table for table in marked] == [False, True, False]
-
-
-@pytest.mark.parametrize("language", ["arabic", "german", "navajo", "turkish"])
-def test_the_shared_tasks_files_are_told_apart(real_data, language):
-    tables = [ws.data.load("sigmorphon2016", language, s) for s in ("train", "task3-train", "dev")]
-    assert ["source" in table for table in mark_sources(tables)] == [False, True, False]

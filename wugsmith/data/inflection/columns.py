@@ -1,92 +1,204 @@
-"""Which column is which, in a UniMorph file that has no header."""
+"""The roles of the columns in a table of inflected forms, and the checks that they make sense."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import replace
 from statistics import fmean
 
+import pandas as pd
 from rapidfuzz.distance import Indel
 
+from wugsmith.data.files.roles import NOT_AVAILABLE, Columns, Kind, Layout, Role
 from wugsmith.data.files.table import Table
+from wugsmith.data.inflection.lemma_features import OWN
+from wugsmith.data.inflection.marks import is_defective, is_hole
 from wugsmith.data.inflection.spelling import decompose
-from wugsmith.errors import InputError
 
-Cells = tuple[str, ...]
+ADD_HEADER = "name the columns in a first line (lemma, tags, form), or with --column"
+ALIKE = 0.5  # The forms of one word share at least about this much of their letters.
 
-ADD_HEADER = "name the columns in a first line: lemma, tags, form"
+_SAMPLE = 300  # Rows that a check looks at.
+_COMPARED = 200  # Letters of a cell that it looks at.
+_WIDEST = 12  # The most columns of a table without a header.
+_TITLE_ROWS = 12
+_FEWEST_LEMMAS = 4  # With fewer, tags need not repeat: the table may be a single paradigm.
+_DISTINCT = 0.9  # Tags "hardly ever repeat" if there are this many different ones for each row.
+_BETWEEN_FEATURES = re.compile("[;=.]")
 _KEYED = re.compile(r'"?[A-Za-z]+=([A-Z0-9{]|\w+[,;|] ?\w+=)')
-_ENDS_IN_TAG = re.compile(r"[^\sA-Z0-9] +[A-Z][A-Z.]*$")
-_SAMPLE = 500
-
-
-def guess_columns(table: Table, usual: int) -> list[str]:
-    sample = table.rows[:: 1 + len(table.rows) // _SAMPLE]
-    first, second, third, fourth = zip(*[[*row, "", "", ""][:4] for row in sample], strict=True)
-    if usual == 1 or _is_cut_within_tags(sample):
-        raise table.error(table.lines[0], "found 1 column; separate lemma, tags and form by tabs")
-    if usual > 3 and len(set(first)) == len(first) > 1 and all(map(str.isdigit, first)):
-        raise table.error(table.lines[0], f"the first column numbers the rows; {ADD_HEADER}")
-    if _has_source_tags(first, second, third, fourth):
-        return ["source_tags", "source", "tags", "form"]
-    if _has_tags_first(first, second, third):
-        raise table.error(table.lines[0], f"the tags come first; {ADD_HEADER}")
-    lead = _lead_of_second(first, second, third)
-    tags, forms = (second, third) if lead > 0 else (third, second)
-    hides_form = _likeness(first, fourth) > _likeness(first, forms) + 0.3 and _is_filled(forms)
-    hides_tags = _semicolons(fourth) > 0.5 and _tagness(fourth) > 0.5 and not _semicolons(tags)
-    if abs(lead) < 0.1 or hides_form or hides_tags:
-        raise InputError(f"{table.name}: cannot tell the tags from the forms; {ADD_HEADER}")
-    return ["lemma", "tags", "form"] if lead > 0 else ["lemma", "form", "tags"]
-
-
-def _is_cut_within_tags(rows: list[list[str]]) -> bool:
-    """Between spaces, `cat N;ACC;PL cats` reads as three cells with semicolons for tabs."""
-    is_cut = fmean(bool(_ENDS_IN_TAG.search(row[0][-200:])) for row in rows) > 0.5
-    return is_cut and not any(";" in cell for row in rows for cell in row)
-
-
-def _has_source_tags(first: Cells, second: Cells, third: Cells, fourth: Cells) -> bool:
-    if _tagness(second) >= 0.5 or _semicolons(second) > 0.5 > _semicolons(first):
-        return False
-    if min(_tagness(first), _tagness(third)) > 0.5:
-        return True
-    known = set(first)  # Tags in the user's own style, if both columns draw on one stock.
-    is_shared = fmean(cell in known for cell in third) > 0.5
-    return is_shared and _likeness(second, fourth) > 0.5 and first != third
-
-
-def _has_tags_first(first: Cells, second: Cells, third: Cells) -> bool:
-    is_lemma = max(_likeness(first, second), _likeness(first, third)) > 0.5
-    return _tagness(first) > 0.9 and max(_tagness(second), _tagness(third)) < 0.1 and not is_lemma
-
-
-def _lead_of_second(lemmas: Cells, second: Cells, third: Cells) -> float:
-    """From 1 if the second column plainly holds the tags, to -1 if the third does."""
-    by_capitals = _tagness(second) - _tagness(third)
-    by_lemma = _likeness(lemmas, third) - _likeness(lemmas, second)
-    has_words_in_capitals = _tagness(lemmas) > 0.5 and abs(by_lemma) > 0.3
-    if not (_is_filled(second) and _is_filled(third)):
-        return _is_filled(second) - _is_filled(third)
-    return by_lemma if abs(by_capitals) < 0.5 or has_words_in_capitals else by_capitals
-
-
-def _is_filled(cells: Cells) -> bool:
-    """A column of `?` or `_` only keeps the place of the forms."""
-    return any(cell.strip("?_-–—*.") for cell in cells)
-
-
-def _tagness(cells: Cells) -> float:
-    return fmean(map(looks_like_tags, cells))
-
-
-def _semicolons(cells: Cells) -> float:
-    return fmean(";" in cell for cell in cells)
+# The commonest names and Leipzig abbreviations of features, as in `nom.sg`, `1pl` or `past`.
+_FEATURE = (
+    "[1-4]|(?:[1-4])(?:st|nd|rd|s|p)|sg|sing(?:ular)?|pl|plur(?:al)?|du|dual|nom(?:inative)?"
+    "|acc(?:usative)?|gen(?:itive)?|dat(?:ive)?|ins(?:t|tr|trumental)?|loc(?:ative)?|abl(?:ative)?"
+    "|voc(?:ative)?|erg(?:ative)?|abs(?:olutive)?|obl(?:ique)?|partitive|prs|pres(?:ent)?|pst|past"
+    "|pret(?:erite?)?|fut(?:ure)?|i?pfv|prf|(?:im)?perfect(?:ive)?|aor(?:ist)?|inf(?:initive)?"
+    "|imp(?:erative)?|ind(?:icative)?|sbjv|subjunctive|cond(?:itional)?|ptcp|participle|gerund"
+    "|(?:in)?def(?:inite)?|indf|neg(?:ative)?|pass(?:ive)?|poss(?:essive)?|masc(?:uline)?"
+    "|fem(?:inine)?|neut(?:er)?|comparative|superlative"
+)
+_NAMED_FEATURES = re.compile(rf"(?:[1-4]?(?:{_FEATURE})(?:[\s._;,:-]+|$))+", re.IGNORECASE)
+_JOINED_FEATURES = re.compile(r"[A-Za-z\d+]{1,8}(?:[;.][A-Za-z\d+]{1,8})+\.?")
 
 
 def looks_like_tags(cell: str) -> bool:
     """Keyed, or mostly capitals. A bare `=` will not do: it also marks clitics."""
-    capitals = len(re.findall("[A-Z0-9]", cell[:200]))
-    return bool(_KEYED.match(cell)) or 2 * capitals > sum(map(str.isalnum, cell[:200]))
+    start = cell[:_COMPARED]
+    capitals = len(re.findall("[A-Z0-9]", start))
+    return bool(_KEYED.match(start)) or 2 * capitals > sum(map(str.isalnum, start))
 
 
-def _likeness(lemmas: Cells, cells: Cells) -> float:
-    letters = ([decompose(cell[:200].casefold()) for cell in column] for column in (lemmas, cells))
-    return fmean(map(Indel.normalized_similarity, *letters))
+def names_features(text: str) -> bool:
+    """Whether this is tags in one of the styles that people write them in."""
+    start = text[:_COMPARED]
+    if not any(map(str.isalpha, start)):
+        return False
+    is_joined = _JOINED_FEATURES.fullmatch(start) and not _is_number(start)
+    return bool(looks_like_tags(start) or is_joined or _NAMED_FEATURES.fullmatch(start))
+
+
+def _is_number(text: str) -> bool:
+    return bool(re.fullmatch(r"[\d.]+(e\d+)?", text))
+
+
+def likeness(words: Sequence[str], others: Sequence[str]) -> float:
+    """The mean share of letters that the words of two columns have in common, where both do."""
+    step = 1 + len(words) // _SAMPLE
+    pairs = [
+        (decompose(word[:_COMPARED].casefold()), decompose(other[:_COMPARED].casefold()))
+        for word, other in zip(words[::step], others[::step], strict=True)
+        if is_filled(word) and is_filled(other)
+    ]
+    return fmean(Indel.normalized_similarity(*pair) for pair in pairs) if pairs else 0.0
+
+
+def is_filled(cell: str) -> bool:
+    return not is_hole(cell, "") and not is_defective(cell)
+
+
+def mostly_tags(cells: Sequence[str]) -> bool:
+    sample = cells[:: 1 + len(cells) // _SAMPLE]
+    return 2 * sum(map(names_features, sample)) > len(sample)
+
+
+def hardly_repeat(tags: Sequence[str], words: Sequence[str]) -> bool:
+    """Whether supposed tags are rather glosses, transcriptions or some other text."""
+    is_varied = len(set(tags)) > _DISTINCT * len(tags) and len(set(words)) >= _FEWEST_LEMMAS
+    return is_varied and not mostly_tags(tags)
+
+
+def holds_tags(cells: Sequence[str], words: Sequence[str]) -> bool:
+    """Whether a column without a heading can be the tags of these words."""
+    if not any(map(is_filled, cells)) or all(map(_is_number, cells)):
+        return False
+    return likeness(words, cells) < ALIKE and not hardly_repeat(cells, words)
+
+
+def _fits_inflection(rows: pd.DataFrame) -> bool:
+    """The tags are tags, and the forms are words, with no sign that it is the other way round."""
+    lemmas, tags = rows.lemma.tolist(), rows.tags.tolist()
+    forms = rows.form.tolist() if "form" in rows else [""] * len(rows)
+    if not any(map(is_filled, tags)):
+        return False
+    if not any(map(is_filled, forms)):
+        return mostly_tags(tags) or holds_tags(tags, lemmas)
+    if mostly_tags(tags) and not mostly_tags(forms) and not mostly_tags(lemmas):
+        return True
+    if mostly_tags(lemmas) and _BETWEEN_FEATURES.search(lemmas[0] + forms[0]):
+        return False  # Two columns of tags are alike too, in reinflection.
+    # In the user's own style, or among words in capitals, only the forms show which is which.
+    lead = likeness(lemmas, forms) - likeness(lemmas, tags)
+    return lead > ALIKE / 2 and holds_tags(tags, lemmas)
+
+
+def _fits_reinflection(rows: pd.DataFrame) -> bool:
+    before, sources, after = rows.source_tags.tolist(), rows.source.tolist(), rows.tags.tolist()
+    if mostly_tags(before) and mostly_tags(after) and not mostly_tags(sources):
+        return likeness(before, sources) < ALIKE
+    if "form" not in rows or before == after:
+        return False
+    known = set(before)  # Tags in the user's own style, if both columns draw on one stock.
+    is_shared = 2 * sum(tags in known for tags in after) > len(after)
+    return is_shared and likeness(sources, rows.form.tolist()) > ALIKE
+
+
+_NO_VALUE = (*NOT_AVAILABLE, "?", "-")
+_FEATURE_ROLES = [
+    Role("gender", ["genus", "grammatical gender"], missing=_NO_VALUE),
+    Role("animacy", missing=_NO_VALUE),
+    Role(
+        "inflection_class",
+        ["inflectional class"],
+        loose=["declension", "conjugation", "declension class", "conjugation class", "class"],
+        missing=_NO_VALUE,
+    ),
+    Role("noun_class", missing=_NO_VALUE),
+    Role("transitivity", missing=_NO_VALUE),
+    Role("part_of_speech", ["pos", "word class"], missing=_NO_VALUE),
+]
+_LEMMA_HEADINGS = ["lemmas", "lexeme", "lexeme id", "headword", "citation form"]
+_FORM = Role(
+    "form",
+    ["forms", "inflected", "inflected form", "inflection", "wordform", "prediction"],
+    loose=["orth_form", "phon_form", "word", "target"],
+)
+
+# A row for each cell: UniMorph, the SIGMORPHON shared tasks, and the forms table of Paralex.
+LONG = Kind(
+    "a table of inflected forms",
+    roles=[
+        Role("lemma", loose=[*_LEMMA_HEADINGS, "stem", "root", "base"]),
+        Role("tags", ["tag", "features", "feats", "msd", "unimorph"], loose=["cell", "gloss"]),
+        _FORM,
+        Role("source", ["source form"]),
+        Role("source_tags"),
+        Role(
+            "frequency",
+            ["freq", "token frequency"],
+            loose=["count", "tokens"],
+            missing=NOT_AVAILABLE,
+            suspects=r"(?!lemma|lexeme|log).*(freq|count(?!ry|able)|occurrence).*|n|weight",
+        ),
+        *_FEATURE_ROLES,
+        Role("rank"),
+        Role("probability"),
+    ],
+    needs=[["lemma", "tags"], ["source", "tags"]],
+    layouts=[
+        Layout(["lemma", "tags"], _fits_inflection),
+        Layout(["source_tags", "source", "tags"], _fits_reinflection),
+        Layout(["source_tags", "source", "tags", "form"], _fits_reinflection),
+        *(
+            Layout([*order, *[""] * more], _fits_inflection)
+            for order in (["lemma", "tags", "form"], ["lemma", "form", "tags"])
+            for more in range(_WIDEST - len(order) + 1)
+        ),
+    ],
+    keeps_others=True,
+)
+
+# A row for each lexeme, and a column for each cell. It may do without a column of lemmas.
+WIDE = Kind(
+    "a table of paradigms",
+    roles=[
+        Role(
+            "lemma",
+            loose=[*_LEMMA_HEADINGS, "stem", "root", "base", "word", "noun", "verb", "adjective"],
+        ),
+        *_FEATURE_ROLES,
+    ],
+    needs=[[]],
+    keeps_others=True,
+)
+
+# The lexemes table of Paralex.
+LEXEMES = Kind(
+    "a table of lexemes", [Role("lexeme_id"), *_FEATURE_ROLES], [["lexeme_id"]], keeps_others=True
+)
+
+WORDS = Kind("a list of words", [_FORM, Role("lemma", ["lexeme"])], [["form"]], keeps_others=True)
+
+
+def with_own_features(kind: Kind, table: Table, columns: Columns) -> Kind:
+    """The kind, with a role for each feature that the user names as in `lemma:tone`."""
+    headings = [*(columns or {}), *(cell for row in table.rows[:_TITLE_ROWS] for cell in row)]
+    own = dict.fromkeys(text.casefold() for text in headings if text.casefold().startswith(OWN))
+    return replace(kind, roles=[*kind.roles, *(Role(name, missing=_NO_VALUE) for name in own)])

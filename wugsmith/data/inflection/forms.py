@@ -1,19 +1,24 @@
 """Tables of inflected forms in memory: what makes one valid, and what identifies a cell."""
 
 import math
+import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import TypeAlias
-from unicodedata import normalize
+from unicodedata import name, normalize
 
 import pandas as pd
 
 from wugsmith import limits
+from wugsmith.data.files.notes import counted, note
 from wugsmith.data.inflection.spelling import RESERVED
 from wugsmith.data.inflection.tags import parse_tags
 from wugsmith.errors import InputError, in_row, quote
 
 # In reinflection, `source` takes the place of `lemma`, with `source_tags` if they are known.
 INPUTS = ("source_tags", "source", "lemma", "tags")
+
+# These come with text that is pasted from the web. Joiners are not here: Persian spells with them.
+_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 
 Rows: TypeAlias = pd.DataFrame | Iterable[Sequence[str]]
 
@@ -71,6 +76,17 @@ def check_cell(cell: object, column: str) -> None:
 def check_characters(cell: str) -> None:
     if found := RESERVED.search(cell):
         raise InputError(f"{quote(cell)} holds the character U+{ord(found[0]):04X}")
+
+
+def without_invisible(rows: pd.DataFrame, source: str) -> pd.DataFrame:
+    """Take out, with a note, the characters that make words differ which look the same."""
+    for column in [column for column in rows if column in (*INPUTS, "form", "text")]:
+        cells = rows[column].tolist()
+        if found := _INVISIBLE.findall("".join(cells)):
+            character = f"U+{ord(found[0]):04X} ({name(found[0]).lower()})"
+            note(f"{source}: leaving out {counted(len(found), 'invisible character')}: {character}")
+            rows = rows.assign(**{column: [_INVISIBLE.sub("", cell).strip() for cell in cells]})
+    return rows
 
 
 def comparable(cells: pd.Series) -> list[str]:

@@ -15,7 +15,20 @@ Splits = tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]
 def split_by_lemma(
     table: pd.DataFrame, dev: float = 0.1, test: float = 0.1, seed: int = 0
 ) -> Splits:
-    """Training, development and test rows. `dev` and `test` are shares of the lemmas."""
+    """Split a table so that no lemma is in two parts.
+
+    Args:
+        table: Rows with a `lemma` or a `source`.
+        dev: The share of the lemmas for development.
+        test: The share for testing.
+        seed: The same seed gives the same split.
+
+    Returns:
+        The training, development and test rows, under their own index labels.
+
+    Raises:
+        InputError: The shares are out of range, or leave nothing for training.
+    """
     column = lemma_column(table)
     return _split(table, comparable(as_table(table, [column])[column]), "lemmas", dev, test, seed)
 
@@ -23,7 +36,20 @@ def split_by_lemma(
 def split_by_pair(
     table: pd.DataFrame, dev: float = 0.1, test: float = 0.1, seed: int = 0
 ) -> Splits:
-    """The same for pairs of lemma and form, whatever their tags and in either order."""
+    """Split a table so that no pair of words is in two parts, whatever its tags or order.
+
+    Args:
+        table: Rows with a `lemma` and a `form`.
+        dev: The share of the pairs for development.
+        test: The share for testing.
+        seed: The same seed gives the same split.
+
+    Returns:
+        The training, development and test rows, under their own index labels.
+
+    Raises:
+        InputError: The shares are out of range, or leave nothing for training.
+    """
     table = as_table(table, ["lemma", "form"])
     pairs = zip(comparable(table.lemma), comparable(table.form), strict=True)
     return _split(table, ["\t".join(sorted(pair)) for pair in pairs], "pairs", dev, test, seed)
@@ -39,5 +65,6 @@ def _split(
     if sum(sizes) >= len(distinct):
         raise InputError(f"{len(distinct)} {units} are too few to split: none is left for training")
     places = np.random.default_rng(limits.check_seed(seed)).permutation(len(distinct))[codes]
-    part = np.digitize(places, np.cumsum(sizes))
-    return table[part == 2], table[part == 0], table[part == 1]
+    end_of_dev, end_of_test = np.cumsum(sizes)
+    is_dev, is_train = places < end_of_dev, places >= end_of_test
+    return table[is_train], table[is_dev], table[~is_dev & ~is_train]

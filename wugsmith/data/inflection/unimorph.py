@@ -1,61 +1,99 @@
-"""UniMorph files, in the column orders of all the SIGMORPHON shared tasks."""
-
-from collections import Counter
+"""Reading forms to learn from, cells to inflect, predictions, and lists of words."""
 
 import pandas as pd
 
-from wugsmith.data.files.table import StrPath, Table, read_table
-from wugsmith.data.inflection.columns import ADD_HEADER, guess_columns, looks_like_tags
-from wugsmith.data.inflection.forms import INPUTS, check_cells
-from wugsmith.errors import quote
-
-_HEADINGS = {
-    **dict.fromkeys(["lemma", "lemmas", "lexeme", "citation form"], "lemma"),
-    **dict.fromkeys(["tags", "tag", "features", "feats", "msd", "unimorph"], "tags"),
-    **dict.fromkeys(["form", "forms", "inflected", "inflected form", "inflection"], "form"),
-    **dict.fromkeys(["wordform", "prediction"], "form"),
-    **dict.fromkeys(["source", "source form"], "source"),
-    **dict.fromkeys(["source_tags", "source tags"], "source_tags"),
-    "rank": "rank",
-    "probability": "probability",
-}
-# These give way to a plainer heading: beside `tags`, a gloss is a translation.
-_LOOSE_HEADINGS = {
-    **dict.fromkeys(["stem", "root", "base"], "lemma"),
-    **dict.fromkeys(["word", "target"], "form"),
-    "gloss": "tags",
-}
+from wugsmith.data.files.roles import Columns
+from wugsmith.data.files.table import Source, StrPath, Table, as_table
+from wugsmith.data.inflection.columns import WORDS, names_features
+from wugsmith.data.inflection.forms import INPUTS, check_cells, without_invisible
+from wugsmith.data.inflection.lemma_features import feature_columns
+from wugsmith.data.inflection.long import match_long
+from wugsmith.data.inflection.paradigms import read_paradigms
+from wugsmith.data.inflection.paralex import is_package
+from wugsmith.data.inflection.wide import wide_header
+from wugsmith.errors import InputError
 
 
-def read_unimorph(path: StrPath, encoding: str = "utf-8") -> pd.DataFrame:
-    """Read training or gold data. The columns `lemma`, `tags` and `form` keep the file's order.
+def read_unimorph(path: Source, encoding: str = "utf-8", columns: Columns = None) -> pd.DataFrame:
+    """Read training or gold data: a UniMorph file, a wide table of paradigms, or Paralex.
 
-    A reinflection file has `source`, and perhaps `source_tags`, in place of `lemma`.
+    Holes and defective cells are left out, and a cell with several forms gives a row for each.
+
+    Args:
+        path: A text file, a workbook, the JSON file of a Paralex package, or a DataFrame.
+        encoding: Of a text file without a byte-order mark.
+        columns: Which column is which, where the headings do not say: `{"lemma": "Wort"}`.
+
+    Returns:
+        The columns `lemma`, `tags` and `form` in the file's order, with `frequency` and features
+        of the lemma such as `gender` if it has them. A reinflection file has `source`, and
+        perhaps `source_tags`, in place of `lemma`.
+
+    Raises:
+        InputError: The layout is not clear, a cell is invalid, or there are no forms.
     """
-    table = read_table(path, encoding)
-    rows = _named_columns(table)
-    rows = rows[[column for column in rows if column in (*INPUTS, "form")]]
-    if "form" not in rows:
-        raise table.error(rows.index[0], "expected 3 columns (lemma, tags, form), with no gaps")
+    paradigms = read_paradigms(path, encoding, columns)
+    if not len(paradigms.forms):
+        raise InputError(f"{paradigms.table.name}: there are no forms, only holes")
+    return paradigms.forms
+
+
+def read_shared_task(path: StrPath) -> pd.DataFrame:
+    """Read a file of the catalogue row for row, as the published scores on it were computed."""
+    table = as_table(path)
+    rows = match_long(table).rows
     return _checked(table, rows, list(rows))
 
 
-def read_inputs(path: StrPath, encoding: str = "utf-8") -> pd.DataFrame:
-    """Read the cells to inflect. A form column is ignored."""
-    table = read_table(path, encoding)
-    rows = _named_columns(table)
-    columns = [column for column in rows if column in INPUTS]
-    return _checked(table, rows[columns], columns)
+def read_inputs(path: Source, encoding: str = "utf-8", columns: Columns = None) -> pd.DataFrame:
+    """Read the cells to inflect. Any forms are ignored.
+
+    Args:
+        path: As for `read_unimorph`. A wide table asks for all its cells.
+        encoding: Of a text file without a byte-order mark.
+        columns: Which column is which, where the headings do not say.
+
+    Returns:
+        The columns `lemma` (or `source`) and `tags`, and any features of the lemma.
+
+    Raises:
+        InputError: The layout is not clear, or a cell is invalid.
+    """
+    table = path if is_package(path) else as_table(path, encoding)
+    if isinstance(table, Table) and not _holds_paradigms(table, columns):
+        rows = without_invisible(match_long(table, columns).rows, table.name)
+        check_cells(rows, [column for column in rows if column in INPUTS], table.error)
+    else:
+        rows = read_paradigms(table, encoding, columns).cells
+        rows = rows[rows.lemma != ""]
+    inputs = [column for column in rows if column in INPUTS]
+    return rows[[*inputs, *feature_columns(rows)]].reset_index(drop=True)
 
 
-def read_predictions(path: StrPath, encoding: str = "utf-8") -> pd.DataFrame:
-    """Read a shared-task submission, or top-k lists with a header. A form may be empty."""
-    table = read_table(path, encoding)
-    rows = _named_columns(table)
+def read_predictions(
+    path: Source, encoding: str = "utf-8", columns: Columns = None
+) -> pd.DataFrame:
+    """Read a shared-task submission, top-k lists with a header, or a filled table of paradigms.
+
+    Args:
+        path: A text file, a workbook or a DataFrame. A form may be empty.
+        encoding: Of a text file without a byte-order mark.
+        columns: Which column is which, where the headings do not say.
+
+    Returns:
+        The columns of the cell and `form`, with `rank` and `probability` if the file has them.
+
+    Raises:
+        InputError: The layout is not clear, there are no forms, or a number is invalid.
+    """
+    table = as_table(path, encoding)
+    if _holds_paradigms(table, columns):
+        return read_unimorph(table, encoding, columns)
+    found = match_long(table, columns)
+    rows = without_invisible(found.rows, table.name)
     if "form" not in rows:
         raise table.error(rows.index[0], "there is no column of predicted forms")
-    for column in {"rank", "probability"}.intersection(rows):
-        rows[column] = [table.number(cell, line) for line, cell in rows[column].items()]
+    rows = rows.assign(**{c: found.numbers(c) for c in ("rank", "probability") if c in rows})
     if "probability" in rows and len(wrong := rows.index[~rows.probability.between(0, 1)]):
         raise table.error(wrong[0], "a probability must be from 0 to 1")
     return _checked(table, rows, [column for column in rows if column in INPUTS])
@@ -63,72 +101,28 @@ def read_predictions(path: StrPath, encoding: str = "utf-8") -> pd.DataFrame:
 
 def read_words(path: StrPath, encoding: str = "utf-8", lemmas: bool = False) -> list[str]:
     """Read one word a line, or the forms of a table, and its `lemmas` if they are wanted."""
-    table = read_table(path, encoding)
-    if (headings := _headings(table, ["form"])) and _is_headed(table):
-        rows = table.records(headings, ["form"])
-    elif all(len(row) == 1 for row in table.rows):
-        rows = table.columns({"form": 0})
-    else:
-        rows = read_unimorph(path, encoding)
-    columns = ["form", *["lemma"] * (lemmas and "lemma" in rows)]
-    return _checked(table, rows, columns)[columns].to_numpy().T.ravel().tolist()
-
-
-def _headings(table: Table, required: list[str]) -> dict[str, str]:
-    """The headings to read a table by; none if it has no header with the required columns."""
-    header = table.find_header(_HEADINGS | _LOOSE_HEADINGS, required)
-    if header is None:
-        return {}
-    taken = {_HEADINGS.get(cell.casefold()) for cell in table.rows[header]}
-    return _HEADINGS | {name: of for name, of in _LOOSE_HEADINGS.items() if of not in taken}
-
-
-def _is_headed(table: Table) -> bool:
-    """In a bare list, `word` or `target` is more likely a word than a heading."""
+    table = as_table(path, encoding)
+    first = table.rows[0]
     if all(len(row) == 1 for row in table.rows):
-        return len(table.rows) > 1 and table.rows[0][0].casefold() == "form"
-    return not any(map(looks_like_tags, table.rows[0])) or len(table.rows[0]) == 1
+        # In a bare list, `word` or `target` is more likely a word than a heading.
+        is_headed = len(table.rows) > 1 and first[0].casefold() == "form"
+        rows = table.columns({"form": 0}, start=int(is_headed))
+    elif WORDS.has_header(table) and not any(map(names_features, first)):
+        rows = WORDS.read(table).rows
+    else:
+        rows = read_unimorph(table)
+    columns = ["form", "lemma"] if lemmas and "lemma" in rows else ["form"]
+    rows = without_invisible(rows, table.name)
+    check_cells(rows, columns, table.error)
+    return [word for column in columns for word in rows[column].tolist()]
+
+
+def _holds_paradigms(table: Table, columns: Columns) -> bool:
+    """Whether it is wide, or is Paralex with its forms. Either may take a form as the lemma."""
+    is_paralex = not {"orth_form", "phon_form"}.isdisjoint(table.rows[0])
+    return is_paralex or wide_header(table, columns) is not None
 
 
 def _checked(table: Table, rows: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
     check_cells(rows, columns, table.error)
     return rows.reset_index(drop=True)
-
-
-def _named_columns(table: Table) -> pd.DataFrame:
-    for word in ("lemma", "source"):
-        headings = _headings(table, [word, "tags"])
-        header = table.find_header(headings, [word, "tags"])
-        if header is not None:
-            _check_widths(table, header + 1, 2, len(table.rows[header]))
-            rows = table.records(headings, [word, "tags"])
-            # Beside a lemma, a column headed `source` says where the form was found.
-            return rows.drop(columns="source", errors="ignore") if word == "lemma" else rows
-    usual = Counter(map(len, table.rows)).most_common(1)[0][0]
-    names = guess_columns(table, usual)
-    fewest = len(names) - (names[-1] == "form")
-    _check_widths(table, 0, fewest, None if usual > len(names) else len(names))
-    rows = table.columns({name: place for place, name in enumerate(names)})
-    _check_tags_in_place(table, rows)
-    return rows if "form" not in rows or any(rows.form.tolist()) else rows.drop(columns="form")
-
-
-def _check_widths(table: Table, start: int, fewest: int, most: int | None) -> None:
-    for row, line in zip(table.rows[start:], table.lines[start:], strict=True):
-        if len(row) < fewest or (most and len(row) > most):
-            advice = "; to keep further columns, name them in a header" * (len(row) > fewest)
-            raise table.error(line, f"expected {most or 3} columns, found {len(row)}{advice}")
-
-
-def _check_tags_in_place(table: Table, rows: pd.DataFrame) -> None:
-    """Catch a header in unknown words, and rows in another order than the rest."""
-    tags = rows.tags.tolist()
-    odd = {cell for cell in set(tags) if not looks_like_tags(cell)}
-    strays = [(line, cell) for line, cell in zip(rows.index, tags, strict=True) if cell in odd]
-    if 2 * len(strays) > len(tags):
-        return
-    for line, cell in strays:
-        if line == rows.index[0] and len(strays) == 1 and cell.isalpha():
-            raise table.error(line, f"{quote(cell)} looks like a heading; {ADD_HEADER}")
-        if looks_like_tags(rows.form[line]):
-            raise table.error(line, f"expected tags, found {quote(cell)}: the columns are swapped")

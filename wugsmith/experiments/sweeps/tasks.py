@@ -58,11 +58,12 @@ def _some(table: pd.DataFrame, size: int | None, seed: int) -> pd.DataFrame:
 def inflect(
     data: Data, make: Any, seed: int, *, size: Count | None = None, k: Candidates = 1
 ) -> Outcome:
-    from wugsmith.data.inflection.sources import mark_sources
     from wugsmith.experiments.inflection import fit_inflection
 
     train = _some(data["train"], size, seed)
-    tables = mark_sources([train, data["lemmas"]]) if "lemmas" in data else [train]
+    tables = [train]
+    if "lemmas" in data:  # This is reinflection, so the training rows start from inflected forms.
+        tables = [train.rename(columns={"lemma": "source"}), data["lemmas"]]
     model = fit_inflection(tables, make, data.get("dev"), data.get("transfer"), seed)
     scores = ws.eval.score(data["test"], model.predict(data["test"], k))
     cells = scores.cells

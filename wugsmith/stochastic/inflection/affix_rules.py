@@ -16,9 +16,11 @@ from wugsmith.stochastic.inflection.alignment import align
 from wugsmith.stochastic.inflection.ragged import Ragged, code_points, strings
 from wugsmith.stochastic.inflection.sounds import find_vowels
 
-_SUFFIX_CONTEXT, _PREFIX_CONTEXT = 6, 3
+_SUFFIX_CONTEXT, _PREFIX_CONTEXT = 6, 3  # The most letters in a context, short of a whole word.
 _BACKOFF = 1.5  # Pseudo-counts for the shorter context, for each distinct change in the longer.
 _SURE = 0.95  # A change this likely needs no longer context.
+# The same two for a whole word, which keeps the form it had in training whatever its neighbours do.
+_WHOLE_BACKOFF, _WHOLE_SURE = 0.05, 0.6
 _STEM = 3  # The word is cut in its first run of this many copies, or else in its longest.
 
 Example = tuple[str, Change]  # A word and its change, both from the edge inwards.
@@ -54,14 +56,15 @@ def learn_rules(
 @lru_cache(maxsize=50_000)
 def _cut(old: str, new: str) -> tuple[Change, Change, int, int]:
     """The two changes, and where the stem starts in the lemma and in the form."""
+    # A gap is what is deleted and inserted between two copied letters.
     gaps = list(zip(old.split(ANY), new.split(ANY), strict=True))
     edits = [
         place for place, gap in enumerate(gaps) if gap != ("", "") or place in (0, len(gaps) - 1)
     ]
-    stretches = [(min(end - start, _STEM), -start) for start, end in pairwise(edits)]
-    if not stretches:
+    copies_after = {start: min(end - start, _STEM) for start, end in pairwise(edits)}
+    if not copies_after:  # Nothing is copied, so the whole word is a suffix.
         return (), _change([(old[::-1], new[::-1])]), 0, 0
-    cut = 1 - max(stretches)[1]
+    cut = 1 + max(copies_after, key=copies_after.__getitem__)
     before, after = gaps[:cut], [(a[::-1], b[::-1]) for a, b in reversed(gaps[cut:])]
     in_lemma, in_form = (sum(len(gap[side]) for gap in before) + cut - 1 for side in (0, 1))
     return _change(before), _change(after), in_lemma, in_form
@@ -87,10 +90,14 @@ def _weigh_all(examples: dict[str, list[Example]], longest: int) -> list[AffixRu
 def _weigh(
     examples: list[Example], longest: int, context: str, scale: float, shorter: dict[Change, float]
 ) -> Iterator[tuple[Change, str, float]]:
+    """The changes in one context with their weights, and then those in its longer contexts.
+
+    `shorter` holds the estimates in the context one letter shorter. `scale` grows with each
+    letter, so that a longer context outweighs the shorter ones that a word matches too.
+    """
     counts = Counter(change for _, change in examples)
     whole = context.endswith(WHOLE)
-    # A word that training had keeps its form, whatever its neighbours do.
-    reserved = (0.05 if whole else _BACKOFF) * len(counts) if context else 0
+    reserved = (_WHOLE_BACKOFF if whole else _BACKOFF) * len(counts) if context else 0
     total = len(examples) + reserved
     if context:
         scale *= total / reserved
@@ -106,5 +113,6 @@ def _weigh(
         ends = len(context) >= min(longest, len(word))
         longer[word + WHOLE if ends else word[: len(context) + 1]].append(example)
     for key, group in longer.items():
-        if any(estimates[change] < (0.6 if key.endswith(WHOLE) else _SURE) for _, change in group):
+        sure = _WHOLE_SURE if key.endswith(WHOLE) else _SURE
+        if any(estimates[change] < sure for _, change in group):
             yield from _weigh(group, longest, key, scale, estimates)

@@ -79,10 +79,21 @@ class FormModel(ABC):
     def to_archive(self) -> Archive: ...
 
     def predict(self, items: Rows, k: int = 1, rescale: bool = False) -> pd.DataFrame:
-        """The k likeliest forms of each row, under its index label.
+        """List the likeliest forms of each row.
 
-        Columns: the input's, then `rank`, `form` and `probability`. With `rescale`, the
-        probabilities in each list sum to 1.
+        Args:
+            items: A DataFrame with `lemma` (to reinflect, `source`) and `tags`, or tuples of the
+                two. A DataFrame may also have features of the lemma, such as `gender`.
+            k: The most forms for each row, up to 1,000.
+            rescale: Whether to make the probabilities in each list sum to 1.
+
+        Returns:
+            The input's columns, then `rank`, `form` and `probability`, under each row's own
+            index label.
+
+        Raises:
+            InputError: The model is not fitted, a row is invalid, no tag is known, or `k` is out
+                of range.
         """
         limits.check_candidates(k)
         inputs = self._inputs(items)
@@ -97,22 +108,71 @@ class FormModel(ABC):
         )
 
     def submission(self, items: Rows) -> pd.DataFrame:
-        """Each row's likeliest form, in the training table's order of columns."""
+        """Predict in the format of the SIGMORPHON shared tasks.
+
+        Args:
+            items: As for `predict`.
+
+        Returns:
+            Each row with its likeliest form, in the training table's order of columns.
+
+        Raises:
+            InputError: As for `predict`.
+        """
         table = self.predict(items)
         if "source_tags" in table:
             return table[["source_tags", "source", "tags", "form"]]
         return table[[word_column(table) if c == "lemma" else c for c in self.columns]]
 
     def candidates(self, word: str, tags: str, k: int = 10, rescale: bool = False) -> pd.DataFrame:
-        """The k likeliest forms of one cell."""
+        """List the likeliest forms of one cell.
+
+        Args:
+            word: The lemma or, to reinflect, the source.
+            tags: The cell, as in `N;PL`. Features of the lemma may follow: `N;PL;gender=f`.
+            k: The most forms, up to 1,000.
+            rescale: Whether to make the probabilities sum to 1.
+
+        Returns:
+            The columns `form` and `probability`.
+
+        Raises:
+            InputError: As for `predict`.
+        """
         table = self.predict([(word, tags)], k, rescale)
         return table[["form", "probability"]].reset_index(drop=True)
 
     def log_probability(self, word: str, tags: str, form: str) -> float:
+        """Score one form.
+
+        Args:
+            word: The lemma or, to reinflect, the source.
+            tags: The cell, as for `candidates`.
+            form: The form to score.
+
+        Returns:
+            The natural log of its probability; minus infinity if the model cannot make it.
+
+        Raises:
+            InputError: As for `predict`.
+        """
         return float(self.log_probabilities([(word, tags, form)])[0])
 
     def sample(self, word: str, tags: str, n: int = 1, seed: int | None = None) -> list[str]:
-        """Draw n forms from the longest list of candidates, in proportion to their probability."""
+        """Draw forms from the 1,000 likeliest, in proportion to their probability.
+
+        Args:
+            word: The lemma or, to reinflect, the source.
+            tags: The cell, as for `candidates`.
+            n: The number of draws.
+            seed: The same seed gives the same draws.
+
+        Returns:
+            The forms, with repeats.
+
+        Raises:
+            InputError: `n` is not a whole number from 0 up, or as for `predict`.
+        """
         if not (isinstance(n, Integral) and n >= 0):
             raise InputError(f"cannot draw {n!r} forms")
         table = self.candidates(word, tags, limits.CANDIDATES, rescale=True)
@@ -120,7 +180,19 @@ class FormModel(ABC):
         return table.form.iloc[draws].tolist()
 
     def acceptor(self, word: str, tags: str, k: int = 100) -> Machine:
-        """The k likeliest forms as a log acceptor, whose labels are Unicode code points."""
+        """Build the likeliest forms of one cell into a machine.
+
+        Args:
+            word: The lemma or, to reinflect, the source.
+            tags: The cell, as for `candidates`.
+            k: The most forms, up to 1,000.
+
+        Returns:
+            A log acceptor, whose labels are Unicode code points.
+
+        Raises:
+            InputError: As for `predict`.
+        """
         table = self.candidates(word, tags, k)
         tree = weighted_strings(
             (list(map(ord, form)), math.log(probability))
@@ -130,6 +202,15 @@ class FormModel(ABC):
         return Machine.of(tree)
 
     def save(self, path: StrPath) -> None:
+        """Write the model to one file, which `wugsmith.load` opens. It holds the training rows.
+
+        Args:
+            path: The file, which is replaced only once the new one is complete.
+
+        Raises:
+            InputError: The model is not fitted.
+            OSError: The file cannot be written.
+        """
         self.to_archive().write(path)
 
     def _check_fitted(self) -> None:

@@ -26,6 +26,7 @@ class Changes:
         own = np.array([numbers[parse_tags(written)] for written in tags])
         self.sizes = sizes = np.bincount(own)
         self._grams = gram_numbers([*dict.fromkeys(lemmas), *forms], _SIZES)
+        # Shapes: `members` is (row, bundle); `counts` is (change, bundle); `usual` is (change,).
         members = sparse.csr_array((np.ones(len(own)), (np.arange(len(own)), own)))
         counts = sparse.coo_array(self._changes(list(zip(lemmas, forms, strict=True))).T @ members)
         usual = _PSEUDO_ROWS * (counts.sum(axis=1) + 0.5) / (len(own) + 1)
@@ -43,7 +44,9 @@ class Changes:
         return (changes @ self._odds).toarray() + common + self._unchanged
 
     def _changes(self, pairs: Sequence[Pair]) -> sparse.csr_array:
+        """Shape (pair, change): a column for each n-gram gained, and then for each one lost."""
         words, places = np.unique(np.array(pairs, object), return_inverse=True)
+        lemmas, forms = places.reshape(-1, 2).T
         grams = gram_matrix(words, self._grams, _SIZES)
-        change = grams[places.ravel()[1::2]] - grams[places.ravel()[::2]]
+        change = grams[forms] - grams[lemmas]
         return sparse.hstack([change > 0, change < 0], format="csr", dtype=float)
