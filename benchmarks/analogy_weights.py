@@ -21,7 +21,7 @@ from wugsmith.stochastic.analogy import detection
 from wugsmith.stochastic.analogy.formal import FormalSolver
 from wugsmith.stochastic.analogy.lattice import Costs
 from wugsmith.stochastic.analogy.relations import Relations
-from wugsmith.stochastic.inflection.base import letters_of
+from wugsmith.stochastic.inflection.cells import letters_of
 
 LANGUAGES = "bashkir czech danish dutch english estonian greek hebrew irish italian".split()  # noqa: SIM905
 LANGUAGES += ["basque", "latin", "persian", "polish", "sanskrit", "sorani", "swahili", "zulu"]

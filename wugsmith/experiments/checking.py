@@ -25,7 +25,7 @@ from wugsmith.experiments.filling import with_lemmas
 from wugsmith.progress import progress
 from wugsmith.stochastic import inflection
 
-_FOLDS = 4  # Three find about one mistake in thirty fewer, and five take a third longer.
+_FOLDS = 4  # Each further fold finds a few more mistakes, and costs one more fit.
 _FEWEST_CELLS = 10
 _MISTAKES = 0.01  # The share of rows that are taken to be wrong, before looking at them.
 _ONE_SLIP = 1 / 200  # The chance of one given slip: ten letters can be mistyped in some 200 ways.

@@ -15,14 +15,8 @@ from wugsmith.data.inflection.forms import Rows, as_table
 from wugsmith.data.inflection.spelling import compose
 from wugsmith.errors import InputError
 from wugsmith.stochastic.inflection.analysis import LemmatisingInflector
-from wugsmith.stochastic.inflection.base import (
-    COLUMNS,
-    Cell,
-    FormModel,
-    Inflector,
-    cells_of,
-    letters_of,
-)
+from wugsmith.stochastic.inflection.base import FormModel, Inflector
+from wugsmith.stochastic.inflection.cells import COLUMNS, Cell, cells_of, letters_of
 from wugsmith.stochastic.inflection.edit.model import EditTransducer
 from wugsmith.stochastic.pooling import Pool, Ranking
 from wugsmith.stochastic.proto.base import Reconstructor

@@ -8,7 +8,7 @@ import pytest
 
 import wugsmith as ws
 from wugsmith.data.inflection.tags import parse_tags
-from wugsmith.stochastic.inflection.base import Cell
+from wugsmith.stochastic.inflection.cells import Cell
 from wugsmith.stochastic.inflection.edit import (
     attributes,
     experts,

@@ -10,6 +10,7 @@ from wugsmith.data.inflection.columns import (
     WIDE,
     is_filled,
     likeness,
+    mostly_tags,
     names_features,
     with_own_features,
 )
@@ -43,15 +44,19 @@ def wide_header(table: Table, columns: Columns = None) -> int | None:
         has_lemma = any(WIDE.role_of(c) == "lemma" or heading_key(c) in named for c in row)
         cells = [place for place, text in enumerate(row) if names_features(text)]
         below = table.rows[position + 1 : position + 1 + _TITLE_ROWS]
-        # In a file without a header, tags stand above more tags.
-        under = [
-            r[place] for r in below for place in cells if place < len(r) and is_filled(r[place])
-        ]
-        is_header = bool(below) and 2 * sum(map(names_features, under)) < max(1, len(under))
+        is_data = not below or any(_tags_below(below, place, row[0]) for place in cells)
         is_glossed = not cells and "gloss" in map(heading_key, row) and len(row) <= 3
-        if (is_header or table.is_frame) and not is_glossed and (has_lemma or len(cells) > 1):
+        if (table.is_frame or not is_data) and not is_glossed and (has_lemma or len(cells) > 1):
             return position
     return None
+
+
+def _tags_below(rows: list[list[str]], place: int, first_heading: str) -> bool:
+    """In a file without a header, tags stand above more tags."""
+    cells = [row[place] for row in rows if place < len(row) and is_filled(row[place])]
+    if heading_key(first_heading) in ("lemma", "lexeme") and all(map(str.isalpha, cells)):
+        return False  # These are forms in capitals.
+    return mostly_tags(cells)
 
 
 def match_wide(table: Table, header: int, columns: Columns = None) -> Match:

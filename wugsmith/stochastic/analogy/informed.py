@@ -15,7 +15,8 @@ from scipy.special import softmax
 from wugsmith.stochastic.analogy.formal import FormalSolver, Question, Solutions
 from wugsmith.stochastic.analogy.relations import Relation, Relations
 from wugsmith.stochastic.analogy.vocabulary import Vocabulary
-from wugsmith.stochastic.inflection.base import Cell, Inflector
+from wugsmith.stochastic.inflection.base import Inflector
+from wugsmith.stochastic.inflection.cells import Cell
 from wugsmith.stochastic.inflection.edit.model import EditTransducer
 from wugsmith.stochastic.inflection.lemmas import Lemmatiser
 

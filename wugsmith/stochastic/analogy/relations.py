@@ -9,7 +9,8 @@ import numpy as np
 from rapidfuzz.distance import Indel
 
 from wugsmith.data.inflection.tags import Bundle, parse_tags
-from wugsmith.stochastic.inflection.base import Cell, Inflector, word_class
+from wugsmith.stochastic.inflection.base import Inflector
+from wugsmith.stochastic.inflection.cells import Cell, word_class
 from wugsmith.stochastic.inflection.changes import Changes, Pair
 from wugsmith.stochastic.inflection.lemmas import LemmaPrior
 

@@ -20,7 +20,8 @@ from wugsmith.stochastic.analogy.formal import FormalSolver, check_question
 from wugsmith.stochastic.analogy.informed import InformedSolver
 from wugsmith.stochastic.analogy.retrieval import with_neighbours
 from wugsmith.stochastic.analogy.vocabulary import Vocabulary
-from wugsmith.stochastic.inflection.base import Inflector, letters_of, ranked
+from wugsmith.stochastic.inflection.base import Inflector
+from wugsmith.stochastic.inflection.cells import letters_of, ranked
 
 _BATCH = 4_000
 

@@ -35,11 +35,6 @@ from wugsmith.stochastic.inflection.cells import (
     letters_of,
     word_class,
 )
-from wugsmith.stochastic.inflection.cells import Example as Example
-from wugsmith.stochastic.inflection.cells import cells_of as cells_of
-from wugsmith.stochastic.inflection.cells import examples_of as examples_of
-from wugsmith.stochastic.inflection.cells import ranked as ranked
-from wugsmith.stochastic.inflection.cells import read_examples as read_examples
 from wugsmith.stochastic.inflection.lexicon import Lexicon
 from wugsmith.stochastic.inflection.mixture import Mixture, rank_mixtures, score_mixtures
 from wugsmith.stochastic.inflection.segments import KnownSegments

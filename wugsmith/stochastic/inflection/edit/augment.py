@@ -8,7 +8,7 @@ import numpy as np
 
 from wugsmith.stochastic.inflection import sounds
 from wugsmith.stochastic.inflection.alignment import Alignment
-from wugsmith.stochastic.inflection.base import Cell, Example, word_class
+from wugsmith.stochastic.inflection.cells import Cell, Example, word_class
 
 _FOREIGN = "(foreign)"  # No real tag can be spelt like this.
 _MOST_BORROWED = 500  # More than this drown out a small language's own rows.

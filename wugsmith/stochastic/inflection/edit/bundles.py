@@ -11,7 +11,7 @@ import numpy as np
 
 from wugsmith.data.inflection.tags import Bundle
 from wugsmith.hashing import key_of
-from wugsmith.stochastic.inflection.base import word_class
+from wugsmith.stochastic.inflection.cells import word_class
 from wugsmith.stochastic.inflection.ragged import Ragged, offsets, pack
 
 # The levels of conditions. The first three have one condition each: none at all, the part of

@@ -10,7 +10,7 @@ from wugsmith.data.inflection.tags import Bundle
 from wugsmith.hashing import key_of
 from wugsmith.kernels import Records
 from wugsmith.stochastic.inflection import sounds
-from wugsmith.stochastic.inflection.base import Cell
+from wugsmith.stochastic.inflection.cells import Cell
 from wugsmith.stochastic.inflection.edit.alphabet import Alphabet
 from wugsmith.stochastic.inflection.edit.bundles import Bundles, encode_bundles
 from wugsmith.stochastic.inflection.edit.derivations import BACKWARD, FORWARD

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from wugsmith.stochastic.inflection import sounds
 from wugsmith.stochastic.inflection.alignment import Alignment, align, stem_spans
-from wugsmith.stochastic.inflection.base import Example
+from wugsmith.stochastic.inflection.cells import Example
 from wugsmith.stochastic.inflection.edit.alphabet import Alphabet
 from wugsmith.stochastic.inflection.edit.augment import invent_stems, mark_as_foreign
 from wugsmith.stochastic.inflection.edit.blend import blend_for

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from wugsmith.stochastic.inflection.alignment import Alignment
-from wugsmith.stochastic.inflection.base import Cell
+from wugsmith.stochastic.inflection.cells import Cell
 from wugsmith.stochastic.inflection.edit.alphabet import Alphabet
 from wugsmith.stochastic.inflection.edit.derivations import derive
 from wugsmith.stochastic.inflection.ragged import Ragged

@@ -9,13 +9,7 @@ import numpy as np
 from wugsmith.data.files.archive import Archive
 from wugsmith.data.inflection.forms import Rows
 from wugsmith.stochastic.inflection.analysis import LemmatisingInflector
-from wugsmith.stochastic.inflection.base import (
-    Cell,
-    Ranking,
-    examples_of,
-    ranked,
-    read_examples,
-)
+from wugsmith.stochastic.inflection.cells import Cell, Ranking, examples_of, ranked, read_examples
 from wugsmith.stochastic.inflection.edit import fitting, storage, tuning
 
 

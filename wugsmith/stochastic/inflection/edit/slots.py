@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wugsmith.data.inflection.tags import Bundle
-from wugsmith.stochastic.inflection.base import word_class
+from wugsmith.stochastic.inflection.cells import word_class
 from wugsmith.stochastic.inflection.edit import morphs
 from wugsmith.stochastic.inflection.ragged import Ragged, pack
 

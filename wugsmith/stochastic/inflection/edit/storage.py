@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from wugsmith.stochastic.inflection.alignment import Alignment
-from wugsmith.stochastic.inflection.base import Example, examples_of
+from wugsmith.stochastic.inflection.cells import Example, examples_of
 from wugsmith.stochastic.inflection.edit import attributes, tagger, templates
 from wugsmith.stochastic.inflection.edit import weights as store
 from wugsmith.stochastic.inflection.edit.alphabet import Alphabet

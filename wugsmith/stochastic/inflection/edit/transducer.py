@@ -16,7 +16,7 @@ import numpy as np
 
 from wugsmith.data.inflection.spelling import is_word
 from wugsmith.progress import progress
-from wugsmith.stochastic.inflection.base import Cell
+from wugsmith.stochastic.inflection.cells import Cell
 from wugsmith.stochastic.inflection.edit import tagger
 from wugsmith.stochastic.inflection.edit.blend import Blend
 from wugsmith.stochastic.inflection.edit.derivations import FORWARD

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wugsmith.stochastic.inflection.base import Example
+from wugsmith.stochastic.inflection.cells import Example
 from wugsmith.stochastic.inflection.edit.augment import borrow
 from wugsmith.stochastic.inflection.edit.fitting import Settings, fit
 from wugsmith.stochastic.inflection.edit.transducer import Transducer
