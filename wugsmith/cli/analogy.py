@@ -94,14 +94,16 @@ def build(
     count: Annotated[bool, typer.Option("--count", help="Only count the analogies.")] = False,
     seed: Seed = 0,
     as_json: Json = False,
+    column: Column = None,
     encoding: Encoding = "utf-8",
 ) -> None:
     """List the analogies between rows with the same tags."""
     from wugsmith.data.analogies.dataset import Analogies
     from wugsmith.data.inflection.unimorph import read_unimorph
 
-    second = other and read_unimorph(other, encoding)
-    data = Analogies(read_unimorph(file, encoding), second, trivial=trivial)
+    columns = named_columns(column)
+    second = other and read_unimorph(other, encoding, columns=columns)
+    data = Analogies(read_unimorph(file, encoding, columns=columns), second, trivial=trivial)
     if count or (as_json and sample is None):
         sizes = {"features": len(data.features), "words": len(data.vocabulary)}
         print_record({"analogies": len(data), "rows": len(data.rows), **sizes}, as_json)

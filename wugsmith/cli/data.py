@@ -5,7 +5,16 @@ from typing import Annotated
 
 import typer
 
-from wugsmith.cli.common import Encoding, Json, Seed, group, note, print_table
+from wugsmith.cli.common import (
+    Column,
+    Encoding,
+    Json,
+    Seed,
+    group,
+    named_columns,
+    note,
+    print_table,
+)
 from wugsmith.errors import InputError
 
 app = group("List and download public data, and split your own.")
@@ -47,6 +56,7 @@ def split(
     dev: Annotated[float, typer.Option(help="The share of the lemmas.")] = 0.1,
     test: Annotated[float, typer.Option(help="The share of the lemmas.")] = 0.1,
     seed: Seed = 0,
+    column: Column = None,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Split a file so that no lemma is in two parts."""
@@ -57,7 +67,8 @@ def split(
     paths = [out / f"{name}.tsv" for name in ("train", "dev", "test")]
     if taken := [path for path in paths if path.exists()]:
         raise InputError(f"{taken[0]}: this file exists; remove it, or name another folder")
-    parts = split_by_lemma(read_unimorph(file, encoding), dev, test, seed)
+    rows = read_unimorph(file, encoding, columns=named_columns(column))
+    parts = split_by_lemma(rows, dev, test, seed)
     out.mkdir(parents=True, exist_ok=True)
     for path, part in zip(paths, parts, strict=True):
         if len(part):

@@ -116,7 +116,7 @@ def check_replaceable(path: StrPath) -> None:
             start = stream.read(_FIRST_NAME_AT + len(_FIRST_NAME))
         if not start.startswith(b"PK") or start[_FIRST_NAME_AT:] != _FIRST_NAME:
             raise InputError(
-                f"{path}: this file is not a model, and a model would overwrite it; "
+                f"{path}: this file is not a model, and would be overwritten; "
                 "give the model a name of its own, such as model.wug"
             )
 

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
@@ -27,7 +27,6 @@ _DECIMAL = re.compile(r"-?\d+[.,]\d+")
 _GROUPED = re.compile(
     r"-?[1-9]\d{0,2}(?P<mark>[ ',.])\d{3}((?P=mark)\d{3})*((?!(?P=mark))[.,]\d+)?"
 )
-_TITLE_ROWS = 10
 
 
 @dataclass(frozen=True)
@@ -104,34 +103,9 @@ class Table:
                 raise self.error(line, f"a {cells.name} cannot be negative")
         return self.numbers(cells, empty)
 
-    def find_header(self, names: Mapping[str, str], required: Collection[str]) -> int | None:
-        """The first row that names the required columns. Rows above it are a title.
-
-        `names` maps each accepted heading, in lower case, to the column that it stands for.
-        """
-        for position, row in enumerate(self.rows[:_TITLE_ROWS]):
-            if {names.get(cell.strip().casefold()) for cell in row}.issuperset(required):
-                return position
-        return None
-
     def is_title(self, header: int) -> bool:
         """Whether the rows above a header are too narrow to be data."""
         return all(len(row) < len(self.rows[header]) for row in self.rows[:header])
-
-    def records(self, names: Mapping[str, str], required: Collection[str]) -> pd.DataFrame:
-        """The named columns of the rows below the header, indexed by line number."""
-        header = self.find_header(names, required)
-        if header is None:
-            raise self.error(self.lines[0], f"expected a header with {', '.join(required)}")
-        places: dict[str, int] = {}
-        for place, cell in enumerate(self.rows[header]):
-            column = names.get(cell.strip().casefold())
-            if column and places.setdefault(column, place) != place:
-                raise self.error(self.lines[header], f"two columns both stand for {column!r}")
-        # Files that were joined repeat their header.
-        kept = [i for i in range(header + 1, len(self.rows)) if self.rows[i] != self.rows[header]]
-        body = Table(self.name, [self.rows[i] for i in kept], [self.lines[i] for i in kept])
-        return body.columns(places)
 
     def frame(self) -> pd.DataFrame:
         """Every column under its own heading, indexed by line number. A title is passed over."""

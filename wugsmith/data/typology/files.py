@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from wugsmith.data.files.roles import NOT_AVAILABLE, Columns, Kind, Role, heading_key
+from wugsmith.data.files.roles import NOT_AVAILABLE, Columns, Kind, Match, Role, heading_key
 from wugsmith.data.files.table import Source, as_table
 from wugsmith.data.files.text import StrPath, read_text
 from wugsmith.errors import InputError
@@ -45,6 +45,12 @@ TEXTS = Kind(
 )
 
 
+def check_languages(found: Match) -> None:
+    names = found.rows["language"].str.casefold()
+    for line in names.index[names.isin(["", *_SUMMARIES])]:
+        raise found.table.error(line, "expected a language; if this row is a summary, remove it")
+
+
 def read_languages(
     path: Source, encoding: str = "utf-8", *, columns: Columns = None
 ) -> pd.DataFrame:
@@ -54,8 +60,7 @@ def read_languages(
     if not columns and (header is None or not table.is_title(header)):  # `iso` is also Isoko.
         return pd.DataFrame({"language": [cell for row in table.rows for cell in row if cell]})
     found = LANGUAGES.read(table, columns)
-    for line in found.rows.index[found.rows["language"].str.casefold().isin(_SUMMARIES)]:
-        raise table.error(line, "this row sums up the others; remove it")
+    check_languages(found)
     measures = found.rows.columns.drop("language")
     return found.rows.assign(**{name: found.numbers(name, empty=math.nan) for name in measures})
 

@@ -15,7 +15,7 @@ from wugsmith.data.files.table import StrPath, Table, as_table
 from wugsmith.data.typology.cldf import MISSING, VALUES, plain_values, read_cldf, read_values
 from wugsmith.data.typology.directory import COLUMNS, directory, glottocode, known_glottocode
 from wugsmith.data.typology.features import Typology
-from wugsmith.data.typology.files import LANGUAGE
+from wugsmith.data.typology.files import LANGUAGE, check_languages
 from wugsmith.errors import InputError, quote
 
 FEATURES = Kind("a table of features", [LANGUAGE], [["language"]], keeps_others=True)
@@ -100,9 +100,14 @@ _NAMED: dict[str, Callable[[], Typology]] = {
 
 def _from_table(source: Table, columns: Columns) -> Typology:
     name, source = source.name, source.untitled()
-    if "language" not in FEATURES.places_in(source, 0, columns):
-        columns = {"language": 1, **(columns or {})}
-    found = FEATURES.read(source, columns, header=0)
+    header = FEATURES.header_of(source, columns)
+    # In a table without such a heading, `iso` is a language, and `id` may be a value.
+    is_sure = header is not None and {"language", "glottocode"} & set(
+        map(heading_key, source.rows[header])
+    )
+    if header != 0 and not is_sure:
+        header, columns = 0, {"language": 1, **(columns or {})}
+    check_languages(found := FEATURES.read(source, columns, header=header))
     names, table = found.rows["language"], found.others.drop(columns=unheaded(0), errors="ignore")
     # A language that Glottolog lacks is taken for a misspelling, unless the table gives families.
     find = known_glottocode if "family" in map(str.casefold, map(str, table)) else glottocode
@@ -127,7 +132,13 @@ def _from_table(source: Table, columns: Columns) -> Typology:
 
 
 def _is_remark(heading: str) -> bool:
-    return heading_key(heading).removesuffix("s") in ("note", "comment", "source", "reference")
+    return heading_key(heading).removesuffix("s") in (
+        "note",
+        "remark",
+        "comment",
+        "source",
+        "reference",
+    )
 
 
 def _from_cldf(name: str, languages: pd.DataFrame | None, values: pd.DataFrame) -> Typology:
