@@ -79,6 +79,14 @@ def test_praat(write):
         read_tableaux(grammar, frequencies=write(PAIRS.replace("nan", "x")))
 
 
+def test_praat_with_frequencies_of_overt_forms(write):
+    text = PRAAT.replace('"tá" 0', r'"tá \-> (tá)" 0').replace('"tát" 1', r'"tá \-> tá" 1')
+    grammar = write(text.replace('"nan"', r'"nan \-> x"'), "a.OTGrammar")
+    found = read_tableaux(grammar, frequencies=write("input,output,frequency\ntát,tá,3\n"))
+    assert found.hidden == ["(tá)", "tá", "x"]
+    assert found.observations()["count"].tolist() == [3, 0]
+
+
 def test_a_constraint_may_have_any_name():
     table = EXPECTED.rename(columns={"NoCoda": "Harmony", "Max": "SR"}).assign(gloss="x")
     found = read_tableaux(table, columns={"constraint": "Harmony", "ignore": "gloss"})

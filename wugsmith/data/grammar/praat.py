@@ -18,6 +18,8 @@ from wugsmith.data.files.text import StrPath, read_lines
 from wugsmith.data.files.workbook import is_workbook
 from wugsmith.errors import InputError, quote
 
+LEADS_TO = r" \-> "  # In a candidate, between the overt form and its hidden structure.
+
 _START = re.compile(r'\s*(File type = )?"ooTextFile')
 _TOKEN = re.compile(
     r'"(?P<text>(?:[^"]++|"")*+)"|![^\n]*|<(?P<choice>\w+)>'

@@ -232,6 +232,12 @@ def _listing_of(name: str, grammar: praat.OTGrammar) -> Listing:
 
 
 def _with_frequencies(name: str, rows: pd.DataFrame, targets: pd.DataFrame) -> pd.DataFrame:
+    parts = (
+        rows["form"].str.partition(praat.LEADS_TO).set_axis(["overt", "arrow", "hidden"], axis=1)
+    )
+    is_overt = not targets["form"].str.contains(praat.LEADS_TO, regex=False).any()
+    if is_overt and all(parts["hidden"]):
+        rows = rows.assign(form=parts["overt"], hidden=parts["hidden"])
     counts = targets.groupby(["input", "form"], sort=False)["count"].sum().to_dict()
     pairs = list(zip(rows["input"], rows["form"], strict=True))
     known = set(pairs)
