@@ -131,7 +131,9 @@ def _long_cells(found: Match) -> pd.DataFrame:
     if "form" not in rows:
         cause = "expected 3 columns (lemma, tags, form), and found no forms"
         raise found.table.error(rows.index[0], cause)
-    rows = rows.drop(columns=["rank", "probability"], errors="ignore")
+    of_predictions = [column for column in ("rank", "probability") if column in rows]
+    found.note_unused(of_predictions)
+    rows = rows.drop(columns=of_predictions)
     rows = rows.rename(columns={"form": "text"})
     return rows.assign(place=found.places["form"], lexeme=rows[word_column(rows)])
 

@@ -44,17 +44,24 @@ def wide_header(table: Table, columns: Columns = None) -> int | None:
         has_lemma = any(WIDE.role_of(c) == "lemma" or heading_key(c) in named for c in row)
         cells = [place for place, text in enumerate(row) if names_features(text)]
         below = table.rows[position + 1 : position + 1 + _TITLE_ROWS]
-        is_data = not below or any(_tags_below(below, place, row[0]) for place in cells)
+        is_data = not (below or _is_lemma_heading(row[0])) or any(
+            _tags_below(below, place, row[0]) for place in cells
+        )
         is_glossed = not cells and "gloss" in map(heading_key, row) and len(row) <= 3
         if (table.is_frame or not is_data) and not is_glossed and (has_lemma or len(cells) > 1):
             return position
     return None
 
 
+def _is_lemma_heading(text: str) -> bool:
+    """Other headings for the lemma, such as `word`, may well be the first word of a list."""
+    return heading_key(text) in ("lemma", "lexeme")
+
+
 def _tags_below(rows: list[list[str]], place: int, first_heading: str) -> bool:
     """In a file without a header, tags stand above more tags."""
     cells = [row[place] for row in rows if place < len(row) and is_filled(row[place])]
-    if heading_key(first_heading) in ("lemma", "lexeme") and all(map(str.isalpha, cells)):
+    if _is_lemma_heading(first_heading) and all(map(str.isalpha, cells)):
         return False  # These are forms in capitals.
     return mostly_tags(cells)
 
