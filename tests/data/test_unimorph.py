@@ -32,6 +32,7 @@ CLEAN = text(ROWS)
         "My nouns\nFORM\tLemma\tFeatures\n" + text((f, lemma, t) for lemma, t, f in ROWS),
         pd.DataFrame(ROWS).to_csv(header=False, index=False),
         pd.DataFrame(ROWS, columns=["lemma", "tags", "form"]).to_csv(sep=";", index=False),
+        "My nouns\n\n" + CLEAN,
         CLEAN.encode("utf-16"),
         "lemma\tstem\tgloss\ttags\tform\n" + text((w, "s", "g", t, f) for w, t, f in ROWS),
         "".join("\ufeffstem\tgloss\tword\n" + text(part) for part in (ROWS[:2], ROWS[2:])),

@@ -101,3 +101,8 @@ def test_a_model_from_before_dots_parted_features_predicts_as_it_did(make, nouns
     del archive.state["whole_dots"]
     found = make.from_archive(archive).candidates("fofofot", "N.PL")
     pd.testing.assert_frame_equal(found, before.candidates("fofofot", escape_dots("N.PL")))
+
+
+def test_an_ensemble_takes_features_too(gendered, nouns):
+    combined = ws.ensemble([gendered, gendered], nouns[-20:])
+    assert combined.candidates("mulukat", "N;PL;gender=n").form[0] == "mulukatir"

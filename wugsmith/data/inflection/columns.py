@@ -16,11 +16,11 @@ from wugsmith.data.inflection.spelling import decompose
 
 ADD_HEADER = "name the columns in a first line (lemma, tags, form), or with --column"
 ALIKE = 0.5  # The forms of one word share at least about this much of their letters.
+TITLE_ROWS = 12  # The most rows above a header.
 
 _SAMPLE = 300  # Rows that a check looks at.
 _COMPARED = 200  # Letters of a cell that it looks at.
 _WIDEST = 12  # The most columns of a table without a header.
-_TITLE_ROWS = 12
 _FEWEST_LEMMAS = 4  # With fewer, tags need not repeat: the table may be a single paradigm.
 _DISTINCT = 0.9  # Tags "hardly ever repeat" if there are this many different ones for each row.
 _BETWEEN_FEATURES = re.compile("[;=.]")
@@ -199,6 +199,6 @@ WORDS = Kind("a list of words", [_FORM, Role("lemma", ["lexeme"])], [["form"]], 
 
 def with_own_features(kind: Kind, table: Table, columns: Columns) -> Kind:
     """The kind, with a role for each feature that the user names as in `lemma:tone`."""
-    headings = [*(columns or {}), *(cell for row in table.rows[:_TITLE_ROWS] for cell in row)]
+    headings = [*(columns or {}), *(cell for row in table.rows[:TITLE_ROWS] for cell in row)]
     own = dict.fromkeys(text.casefold() for text in headings if text.casefold().startswith(OWN))
     return replace(kind, roles=[*kind.roles, *(Role(name, missing=_NO_VALUE) for name in own)])

@@ -13,6 +13,7 @@ from wugsmith.data.inflection.columns import (
     ADD_HEADER,
     ALIKE,
     LONG,
+    TITLE_ROWS,
     hardly_repeat,
     holds_tags,
     likeness,
@@ -25,14 +26,16 @@ from wugsmith.errors import InputError, quote
 _DERIVATION = re.compile(r"[A-Z.]+:[A-Z.]+")  # UniMorph's derivations have tags such as `N:ADJ`.
 _ENDS_IN_TAG = re.compile(r"[^\sA-Z0-9] +[A-Z][A-Z.]*$")
 _NUMBER = re.compile(r"[\d.,]*")
-_SAMPLE = 500
+_SAMPLE = 500  # Rows that a check looks at.
 
 
 def match_long(table: Table, columns: Columns = None) -> Match:
     """The columns with their roles, checked for sense. Those without a role are noted."""
     kind = with_own_features(LONG, table, columns)
-    if not columns and not kind.has_header(table):
-        _check_bare(table)
+    if not kind.has_header(table, columns):
+        table = _without_title(table)
+        if not columns:
+            _check_bare(table)
     found = kind.read(table, columns)
     unused = list(found.others)
     if "lemma" in found.rows and "source" in found.rows:
@@ -55,6 +58,15 @@ def with_numbers(found: Match) -> pd.DataFrame:
     if "frequency" not in found.rows:
         return found.rows
     return found.rows.assign(frequency=found.counts("frequency", empty=math.nan))
+
+
+def _without_title(table: Table) -> Table:
+    """Without a header, a title is the lines of one cell at the top, unless they hold tags."""
+    start = next((at for at, row in enumerate(table.rows) if len(row) > 1), 0)
+    if not 0 < start <= TITLE_ROWS or any(";" in row[0] for row in table.rows[:start]):
+        return table
+    note(f"{table.name}: not using the rows above line {table.lines[start]}")
+    return table.select(range(start, len(table.rows)))
 
 
 def _check_bare(table: Table) -> None:

@@ -7,6 +7,7 @@ from wugsmith.data.files.roles import IGNORE, Columns, Match, heading_key, unhea
 from wugsmith.data.files.table import Table
 from wugsmith.data.inflection.columns import (
     LONG,
+    TITLE_ROWS,
     WIDE,
     is_filled,
     likeness,
@@ -16,7 +17,6 @@ from wugsmith.data.inflection.columns import (
 )
 from wugsmith.errors import InputError, quote
 
-_TITLE_ROWS = 12
 _RELATED = 0.4  # Unrelated words share about a quarter of their letters, and related ones most.
 _COMPARED = 8  # The columns of forms that a doubtful column is compared with.
 _LONG_ONLY = {"tags", "form", "source_tags"}
@@ -34,7 +34,7 @@ def wide_header(table: Table, columns: Columns = None) -> int | None:
     if _LONG_ONLY.intersection(role for role, heading in (columns or {}).items() if heading):
         return None
     named = {heading_key(heading) for role, heading in (columns or {}).items() if role == "lemma"}
-    for position, row in enumerate(table.rows[: 1 if table.is_frame else _TITLE_ROWS]):
+    for position, row in enumerate(table.rows[: 1 if table.is_frame else TITLE_ROWS]):
         # A gloss is tags in a long table, and `word` a form; beside named cells they are not.
         roles = {LONG.role_of(c) for c in row if heading_key(c) not in ("gloss", "word")}
         if roles & _LONG_ONLY:
@@ -43,7 +43,7 @@ def wide_header(table: Table, columns: Columns = None) -> int | None:
             continue
         has_lemma = any(WIDE.role_of(c) == "lemma" or heading_key(c) in named for c in row)
         cells = [place for place, text in enumerate(row) if names_features(text)]
-        below = table.rows[position + 1 : position + 1 + _TITLE_ROWS]
+        below = table.rows[position + 1 : position + 1 + TITLE_ROWS]
         is_data = not (below or _is_lemma_heading(row[0])) or any(
             _tags_below(below, place, row[0]) for place in cells
         )
