@@ -6,6 +6,11 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
+_ABSENT = -1e9  # The score of the places that pad a short list.
+_LOWEST_LOG = -40  # Smaller probabilities would make float32 arithmetic slow, and change nothing.
+_MOST_STEPS = 20  # Of Newton's method.
+_GRADIENT_PER_LIST = 1e-3  # The fit ends when the gradient is smaller than this.
+
 
 def fit_choice(
     features: Sequence[np.ndarray], wanted: Sequence[np.ndarray], prior: np.ndarray, penalty: float
@@ -16,28 +21,38 @@ def fit_choice(
     """
     if not features:
         return prior
-    shape = len(features), max(map(len, features))
+    shape = len(features), max(map(len, features))  # (list, candidate)
     values = np.zeros((*shape, len(prior)), np.float32)
-    absent, target = np.full(shape, -1e9), np.zeros(shape)
-    for row, (own, share) in enumerate(zip(features, wanted, strict=True)):
+    padding = np.full(shape, _ABSENT)
+    target = np.zeros(shape)
+    for row, (own, shares) in enumerate(zip(features, wanted, strict=True)):
         # Only differences matter, and small numbers keep their precision.
         values[row, : len(own)] = own - own[0]
-        absent[row, : len(own)], target[row, : len(own)] = 0, share
-    flat = values.reshape(-1, len(prior))
+        padding[row, : len(own)] = 0
+        target[row, : len(own)] = shares
+    all_candidates = values.reshape(-1, len(prior))
 
-    def log_chances(weights: np.ndarray) -> np.ndarray:
-        return log_softmax((flat @ weights.astype(np.float32)).reshape(shape) + absent, 1)
+    def log_probabilities(weights: np.ndarray) -> np.ndarray:
+        scores = (all_candidates @ weights.astype(np.float32)).reshape(shape)
+        return log_softmax(scores + padding, axis=1)
 
-    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        logs, away = log_chances(weights), weights - prior
+    def loss_and_gradient(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        logs = log_probabilities(weights)
+        from_prior = weights - prior
+        loss = penalty * from_prior @ from_prior - (logs * target).sum()
         errors = (np.exp(logs) - target).astype(np.float32).ravel()
-        return penalty * away @ away - (logs * target).sum(), errors @ flat + 2 * penalty * away
+        return loss, errors @ all_candidates + 2 * penalty * from_prior
 
-    def curvature(weights: np.ndarray) -> np.ndarray:
-        chances = np.exp(np.maximum(log_chances(weights), -40)).astype(np.float32)
-        means = (chances[:, None] @ values)[:, 0]
-        scaled = flat * np.sqrt(chances).reshape(-1, 1)
-        return scaled.T @ scaled - means.T @ means + 2 * penalty * np.eye(len(prior))
+    def hessian(weights: np.ndarray) -> np.ndarray:
+        """The covariance of the features within each list, summed; and the prior's part."""
+        logs = np.maximum(log_probabilities(weights), _LOWEST_LOG)
+        probabilities = np.exp(logs).astype(np.float32)
+        means = (probabilities[:, None] @ values)[:, 0]
+        scaled = all_candidates * np.sqrt(probabilities).reshape(-1, 1)
+        covariance = scaled.T @ scaled - means.T @ means
+        return covariance + 2 * penalty * np.eye(len(prior))
 
-    options = {"maxiter": 20, "gtol": 1e-3 * len(features)}
-    return minimize(loss, prior, jac=True, hess=curvature, method="trust-exact", options=options).x
+    options = {"maxiter": _MOST_STEPS, "gtol": _GRADIENT_PER_LIST * len(features)}
+    return minimize(
+        loss_and_gradient, prior, jac=True, hess=hessian, method="trust-exact", options=options
+    ).x

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
 from itertools import combinations_with_replacement
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -22,40 +23,58 @@ Quadruple = tuple[str, str, str, str]
 _GUESSES = 2  # Of each pair's relation, and of both pairs' together.
 _CERTAIN, _PLAIN = 40.0, 6.0  # Logits. Where the letters make it plain, the model is not asked.
 _SURE = 12.0  # Nats. Stronger evidence counts as this.
+_GRAM_SIZES = (1, 2, 3)
+_TIE_BREAK = 1e-6
+_GUESS_SCALE = 3  # Brings the quick guesses to about the range of the other cues.
+
+
+class _Cues(NamedTuple):
+    """About the changes from A to B and from C to D. Each has a value for each analogy."""
+
+    cosine: np.ndarray
+    smaller_change: np.ndarray  # Relative to the size of its two words.
+    larger_change: np.ndarray
+    one_is_empty: np.ndarray
 
 
 def logits(quadruples: Sequence[Quadruple], relations: Relations | None) -> np.ndarray:
     found = letter_cues(quadruples) @ _weights()["letters"]
-    if relations and len(open_ := np.flatnonzero(np.abs(found) < _PLAIN)):
-        cues = model_cues([quadruples[n] for n in open_.tolist()], relations, found[open_])
-        found[open_] = cues @ _weights()["model"]
+    if relations and len(unsure := np.flatnonzero(np.abs(found) < _PLAIN)):
+        cues = model_cues([quadruples[n] for n in unsure.tolist()], relations, found[unsure])
+        found[unsure] = cues @ _weights()["model"]
     return np.where(list(map(is_trivial, quadruples)), _CERTAIN, found)
 
 
 def letter_cues(quadruples: Sequence[Quadruple]) -> np.ndarray:
     """They are the same for all eight forms of an analogy."""
     words, places = np.unique(np.array(quadruples, object), return_inverse=True)
-    cues = []
-    for size in (1, 2, 3):
+    a_with_b, a_with_c = [], []
+    for size in _GRAM_SIZES:
         grams = gram_matrix(words, gram_numbers(words, [size]), [size])
         a, b, c, d = (grams[column] for column in places.reshape(-1, 4).T)
-        cues.append([_compare(a, b, c, d), _compare(a, c, b, d)])
-    sides = np.concatenate(cues, axis=1)
-    # The pairs that differ least are taken to be words and their forms, and go first. The third
-    # of each four cues measures that, and the others break ties.
-    lead = sides[0] - sides[1]
-    swapped = lead[2::4].sum(axis=0) + 1e-6 * lead.sum(axis=0) > 0
-    return _products(np.where(swapped, sides[::-1], sides).reshape(-1, len(quadruples)))
+        a_with_b.append(_compare(a, b, c, d))
+        a_with_c.append(_compare(a, c, b, d))
+    pairings = np.array([a_with_b, a_with_c])  # (pairing, size, cue, analogy)
+    # The pairs that differ least are taken to be words and their forms, and go first.
+    excess = pairings[0] - pairings[1]
+    in_change = excess[:, _Cues._fields.index("larger_change")].sum(axis=0)
+    swapped = in_change + _TIE_BREAK * excess.sum(axis=(0, 1)) > 0
+    return _products(np.where(swapped, pairings[::-1], pairings).reshape(-1, len(quadruples)))
 
 
-def _compare(*words: sparse.csr_array) -> list[np.ndarray]:
+def _compare(*words: sparse.csr_array) -> _Cues:
     """How alike the changes from A to B and from C to D are, and how large."""
     a, b, c, d = words
     first, second = b - a, d - c
     sizes = np.array([(change * change).sum(axis=1) for change in (first, second)])
-    cosine = (first * second).sum(axis=1) / np.sqrt(sizes.prod(axis=0) + 0.5)
+    cosine = (first * second).sum(axis=1) / np.sqrt(sizes.prod(axis=0) + 0.5)  # Never 0.
     shares = sizes / np.array([(x * x + y * y).sum(axis=1) for x, y in ((a, b), (c, d))])
-    return [cosine, shares.min(axis=0), shares.max(axis=0), 1.0 * (sizes.min(axis=0) == 0)]
+    return _Cues(
+        cosine=cosine,
+        smaller_change=shares.min(axis=0),
+        larger_change=shares.max(axis=0),
+        one_is_empty=1.0 * (sizes.min(axis=0) == 0),
+    )
 
 
 def model_cues(
@@ -81,10 +100,10 @@ def model_cues(
         together = np.logaddexp.reduce(both.sum(axis=0) + priors)
         first, second = (guesses[pair] - guesses[pair].max() for pair in side)
         evidence[side] = (
-            together - np.logaddexp(known, strays).sum(),
-            *np.sort(known - strays),
-            (first + second).max() / 3,
-            _SURE * any(word == other for word, other in side),
+            together - np.logaddexp(known, strays).sum(),  # One relation, against any two.
+            *np.sort(known - strays),  # For each pair: a known relation, against an unknown one.
+            (first + second).max() / _GUESS_SCALE,  # How far the quick guesses agree.
+            _SURE * any(word == other for word, other in side),  # A pair does not change.
         )
     found = np.array([of_letters, *zip(*map(evidence.get, sides), strict=True)])
     return _products(found.clip(-_SURE, _SURE) / _SURE)

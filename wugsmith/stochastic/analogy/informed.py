@@ -8,6 +8,7 @@ more reading, for relations that the model does not know, is left to the untrain
 import math
 from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import softmax
@@ -23,8 +24,17 @@ from wugsmith.stochastic.inflection.lemmas import Lemmatiser
 _GUESSES, _MARGIN = 5, 25.0  # The most readings that the model weighs, and the worst, in nats.
 _LEMMAS = 10  # They share all the probability of a backward reading, whatever k is.
 _UNLIKELY = 0.01  # Readings with a lower posterior are not followed.
+_SPARE_FOR_VOCABULARY = 7  # How much longer a list is made, if it had too few known words.
+_SETTLED = 0.98  # A lemma that is this likely is not checked against the model,
+_CONTENDER = 1e-3  # and nor is one that is less likely than this.
+_LOWEST_LOG = -200  # Stands in for the log of 0.
 
-Start = tuple[str, Relation]  # The third word, and what is to be done with it.
+
+class Start(NamedTuple):
+    """The third word, and what is to be done with it."""
+
+    word: str
+    relation: Relation
 
 
 class InformedSolver:
@@ -43,8 +53,8 @@ class InformedSolver:
         answers = self._answers(starts, k)
         if vocabulary:  # Longer lists take far longer, so only the starts that need them get them.
             hits = {start: len(vocabulary.members.intersection(answers[start])) for start in starts}
-            short = [start for start in starts if hits[start] < k and not start[1].backwards]
-            answers |= self._answers(short, k + 7)
+            short = [start for start in starts if hits[start] < k and not start.relation.backwards]
+            answers |= self._answers(short, k + _SPARE_FOR_VOCABULARY)
         found: list[Solutions] = [{} for _ in questions]
         for own, solutions in zip(readings, found, strict=True):
             for start, weight in own.items():
@@ -62,21 +72,27 @@ class InformedSolver:
 
     def _readings(self, questions: Sequence[Question]) -> list[dict[Start, float]]:
         """Posteriors. What they leave of 1 is the untrained solver's."""
-        relations, count = self.relations, len(self.relations.all)
+        relations = self.relations
         pairs = [pair for a, b, c in questions for pair in ((a, b), (a, c))]
-        guesses = relations.guess(pairs).reshape(len(questions), -1)
+        guesses = relations.guess(pairs).reshape(len(questions), -1)  # For A:B, then for A:C.
         shortlists = []
         for (a, b, c), scores in zip(questions, guesses, strict=True):
             best = np.argsort(-scores)[: 0 if a in (b, c) else _GUESSES]  # A:A::C:C needs no model.
-            kept = (divmod(n, count) for n in best[scores[best] > scores.max() - _MARGIN].tolist())
-            shortlists.append([((a, (b, c)[n]), (c, b)[n], relations.all[r]) for n, r in kept])
-        asked = [(pair, relation) for own in shortlists for pair, _, relation in own]
+            shortlist = []
+            for guess in best[scores[best] > scores.max() - _MARGIN].tolist():
+                pairs_with_c, relation = divmod(guess, len(relations.all))
+                second, third = (c, b) if pairs_with_c else (b, c)
+                shortlist.append(((a, second), Start(third, relations.all[relation])))
+            shortlists.append(shortlist)
+        asked = [(pair, start.relation) for own in shortlists for pair, start in own]
         likelihoods = iter(relations.likelihoods(asked).tolist())
         readings: list[dict[Start, float]] = []
         for (a, b, c), own in zip(questions, shortlists, strict=True):
-            starts = [(third, relation) for _, third, relation in own]
+            starts = [start for _, start in own]
             logs = [
-                next(likelihoods) + relations.priors[start[1].bundle] + relations.start(*start)
+                next(likelihoods)
+                + relations.priors[start.relation.bundle]
+                + relations.start(*start)
                 for start in starts
             ]
             stray = max(
@@ -91,11 +107,11 @@ class InformedSolver:
 
     def _answers(self, starts: Sequence[Start], k: int) -> dict[Start, Solutions]:
         answers = {}
-        if forwards := [start for start in starts if not start[1].backwards]:
+        if forwards := [start for start in starts if not start.relation.backwards]:
             cells = [Cell(word, relation.bundle) for word, relation in forwards]
             for start, ranking in zip(forwards, self.model.rank(cells, k), strict=True):
                 answers[start] = {form: math.exp(log) for form, log in ranking}
-        if backwards := [start for start in starts if start[1].backwards]:
+        if backwards := [start for start in starts if start.relation.backwards]:
             forms, bundles = zip(*((w, relation.bundle) for w, relation in backwards), strict=True)
             guesses = self._lemmatiser.guess(forms, bundles, _LEMMAS)
             answers |= self._checked(dict(zip(backwards, guesses, strict=True)))
@@ -103,14 +119,18 @@ class InformedSolver:
 
     def _checked(self, guesses: dict[Start, Solutions]) -> dict[Start, Solutions]:
         """Where lemmas compete, each is also weighed by how well it explains the form."""
-        open_ = {
-            start: {lemma: p for lemma, p in own.items() if p > 1e-3}
+        unsettled = {
+            start: {lemma: p for lemma, p in own.items() if p > _CONTENDER}
             for start, own in guesses.items()
-            if max(own.values()) < 0.98
+            if max(own.values()) < _SETTLED
         }
-        asked = [((form, d), relation) for (form, relation), own in open_.items() for d in own]
+        asked = [
+            ((start.word, lemma), start.relation)
+            for start, own in unsettled.items()
+            for lemma in own
+        ]
         logs = iter(self.relations.likelihoods(asked).tolist())
-        for start, own in open_.items():
-            blend = [(math.log(p) + max(next(logs), -200)) / 2 for p in own.values()]
+        for start, own in unsettled.items():
+            blend = [(math.log(p) + max(next(logs), _LOWEST_LOG)) / 2 for p in own.values()]
             guesses[start] = dict(zip(own, softmax(blend).tolist(), strict=True))
         return guesses

@@ -15,7 +15,7 @@ from wugsmith.stochastic.inflection.changes import Changes, Pair
 from wugsmith.stochastic.inflection.lemmas import LemmaPrior
 
 _STRAY = math.log(1e-3)  # The prior of a relation that is no cell of the model.
-_REMEMBERED = 300_000
+_REMEMBERED = 300_000  # Scores that are kept, to bound the memory.
 _EDIT = 3.5  # Nats for each letter that such a relation adds or removes.
 
 
@@ -48,22 +48,26 @@ class Relations:
 
     def likelihoods(self, asked: Sequence[tuple[Pair, Relation]]) -> np.ndarray:
         """The log probability of both words of each pair, given the relation."""
-        rows = [
-            (Cell(pair[way], bundle), pair[not way]) for pair, (bundle, way) in asked
-        ]  # fmt: skip
+        rows = []
+        for pair, relation in asked:
+            lemma, form = pair[::-1] if relation.backwards else pair
+            rows.append((Cell(lemma, relation.bundle), form))
         # Data sets of analogies use each pair many times over.
-        logs = self._logs = self._logs if len(self._logs) < _REMEMBERED else {}
+        if len(self._logs) >= _REMEMBERED:
+            self._logs = {}
+        logs = self._logs
         if new := [row for row in dict.fromkeys(rows) if row not in logs]:
-            logs.update(zip(new, self.model.score(*zip(*new, strict=True)).tolist(), strict=True))
-        return np.array(
-            [logs[row] + self.start(row[0].word, Relation(row[0].bundle, False)) for row in rows]
-        )
+            cells, forms = zip(*new, strict=True)
+            logs.update(zip(new, self.model.score(cells, forms).tolist(), strict=True))
+        of_lemmas = [self.start(cell.word, Relation(cell.bundle, False)) for cell, _ in rows]
+        return np.array([logs[row] for row in rows]) + of_lemmas
 
     def start(self, word: str, relation: Relation) -> float:
         """The log probability of a word as the first of a pair."""
         return self._words[word_class(relation.bundle), relation.backwards](word)
 
     def anywhere(self, word: str) -> float:
+        """The log probability of a word, as the kind of word that suits it best."""
         return max(prior(word) for prior in self._words.values())
 
     def stray(self, pair: Pair) -> float:

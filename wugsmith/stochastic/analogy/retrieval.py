@@ -11,7 +11,8 @@ from wugsmith.stochastic.analogy.relations import Relations
 from wugsmith.stochastic.analogy.vocabulary import Vocabulary
 
 _DOUBT = 0.02  # The share of the probability for a solver that is wrong about the form.
-_NEIGHBOURS = 6
+_NEIGHBOURS = 6  # Of B, and of C.
+_LOWEST_LOGIT = -2  # Of being an analogy, for a neighbour to be offered: about one chance in eight.
 
 
 def with_neighbours(
@@ -21,9 +22,10 @@ def with_neighbours(
     relations: Relations | None,
 ) -> list[Solutions]:
     """Add the words near B or C that complete an analogy, where the solver found little."""
-    open_ = [n for n, own in enumerate(found) if sum(own.values()) < _DOUBT]
-    near = vocabulary.neighbours(sorted({w for n in open_ for w in questions[n][1:]}), _NEIGHBOURS)
-    asked = {n: sorted({*near[questions[n][1]], *near[questions[n][2]], *found[n]}) for n in open_}
+    unsolved = {n: questions[n] for n, own in enumerate(found) if sum(own.values()) < _DOUBT}
+    b_and_c = sorted({word for _, b, c in unsolved.values() for word in (b, c)})
+    near = vocabulary.neighbours(b_and_c, _NEIGHBOURS)
+    asked = {n: sorted({*near[b], *near[c], *found[n]}) for n, (_, b, c) in unsolved.items()}
     quadruples = [(*questions[n], word) for n, words in asked.items() for word in words]
     logits = iter(detection.logits(quadruples, relations).tolist() if quadruples else [])
     for n, words in asked.items():
@@ -32,6 +34,6 @@ def with_neighbours(
         # What B or C has and A lacks should be in D, the more surely the rarer it is.
         lost = [sum(map(vocabulary.surprisal, set(b + c) - set(a + word))) for word in words]
         for word, logit, share in zip(words, own, softmax(own - lost).tolist(), strict=True):
-            if logit > -2:
+            if logit > _LOWEST_LOGIT:
                 found[n][word] = found[n].get(word, 0) + _DOUBT * share
     return found

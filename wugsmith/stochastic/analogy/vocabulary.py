@@ -10,8 +10,9 @@ from scipy import sparse
 from wugsmith.fst.lattice import weighted_strings
 from wugsmith.stochastic.inflection.grams import gram_matrix, gram_numbers
 
-_SIZES = (1, 3)
-_BATCH = 200
+_SIZES = (1, 3)  # Of the n-grams by which words are compared.
+_LENGTH_PENALTY = 0.3  # A long word shares much with any other. 0.5 would give the cosine.
+_BATCH = 200  # Bounds the memory.
 
 
 class Vocabulary:
@@ -34,7 +35,8 @@ class Vocabulary:
         """The words that share most with each, where rare letters and runs count for more."""
         weighted = sparse.csr_array(self._grams * self._surprisals**2)
         near: dict[str, list[str]] = {}
-        sizes, count = weighted.sum(axis=1) ** 0.3, min(count, len(self.words))
+        sizes = weighted.sum(axis=1) ** _LENGTH_PENALTY
+        count = min(count, len(self.words))
         for start in range(0, len(words), _BATCH):
             batch = words[start : start + _BATCH]
             shared = (gram_matrix(batch, self._numbers, _SIZES).sign() @ weighted.T).toarray()

@@ -9,11 +9,14 @@ import numpy as np
 from wugsmith.data.children.nouns import LEMMA, Cell, Lexicon, Word
 from wugsmith.progress import progress
 from wugsmith.stochastic.child.inflectors import GUESSES, Inflectors
-from wugsmith.stochastic.child.neighbours import Neighbours, say
+from wugsmith.stochastic.child.neighbours import Neighbours, influence
 
-_PIVOTS = 2
+# These were set on held-out forms of the lexicons, without children's rates.
+_PIVOTS = 2  # A pivot is a case through which another is reached; each case has so many.
 _SOURCES = 12  # Rebuilding starts from a noun's most frequent forms only.
-_CLOSE = say(0.1)
+_CLOSE = influence(reach=0.1)
+_INFLECTOR_SHARE = 2 / 3  # In guessing a pivot's form. The neighbours have the rest.
+_DOUBTFUL_NOUNS = 10  # Added to those that show a change, so that a few prove little.
 
 Shares = dict[str, float]
 
@@ -39,7 +42,7 @@ class Analogy:
         @cache
         def stems(pivot: Cell) -> list[tuple[str, float]]:
             near = self._suggested(Word(pivot.noun, pivot.noun.ipa), pivot.case, LEMMA)
-            both = _mixed([(2 / 3, guesses[pivot]), (1 / 3, near)])
+            both = _mixed([(_INFLECTOR_SHARE, guesses[pivot]), (1 - _INFLECTOR_SHARE, near)])
             return sorted(both.items(), key=lambda stem: -stem[1])[:GUESSES]
 
         def inflected(cell: Cell) -> Shares:
@@ -50,7 +53,7 @@ class Analogy:
                 for pivot in pivots
                 for stem, p in stems(Cell(cell.noun, pivot))
             ]
-            return _shares(_mixed([(1, guesses[cell]), *indirect]))
+            return _normalised(_mixed([(1, guesses[cell]), *indirect]))
 
         return [
             Built(
@@ -75,7 +78,7 @@ class Analogy:
 
     def _suggested(self, word: Word, case: str, source: str) -> Shares:
         support = self._neighbours.support(word, case, source)
-        return _shares({form: float(counts @ _CLOSE) for form, counts in support.items()})
+        return _normalised({form: float(counts @ _CLOSE) for form, counts in support.items()})
 
     def _pivots_of(self, case: str) -> list[str]:
         """The cases that are common, and from which this one follows most surely."""
@@ -83,7 +86,9 @@ class Analogy:
 
         def worth(source: str) -> float:
             sizes = np.array(list(map(len, self._lexicon.changes(case, source).values())))
-            return oblique[source] * np.sum(sizes**2) / (sizes.sum() + 10) ** 2
+            # The chance that two nouns make the same change.
+            predictability = np.sum(sizes**2) / (sizes.sum() + _DOUBTFUL_NOUNS) ** 2
+            return oblique[source] * predictability
 
         if case not in self._pivots:
             common = [source for source, _ in oblique.most_common(_SOURCES) if source != case]
@@ -92,6 +97,7 @@ class Analogy:
 
 
 def _mixed(parts: Iterable[tuple[float, Shares]]) -> Shares:
+    """The weighted sum."""
     total: Shares = {}
     for weight, shares in parts:
         for form, share in shares.items():
@@ -99,6 +105,6 @@ def _mixed(parts: Iterable[tuple[float, Shares]]) -> Shares:
     return total
 
 
-def _shares(weights: Shares) -> Shares:
+def _normalised(weights: Shares) -> Shares:
     total = sum(weights.values())
     return {form: weight / total for form, weight in weights.items() if weight}

@@ -12,22 +12,24 @@ from wugsmith.data.children.nouns import LEMMA, Change, Lexicon, Word
 from wugsmith.fst.channel import feature_distances
 
 # Words are compared segment by segment from the edge that inflects, each place counting less.
-_PLACES = 0.6 ** np.arange(8)
-_UNLIKE = 6  # Segments that differ in this many features are as unlike as can be.
-_LOOSE = 5  # Longer ends come from rows that pair unrelated words, more often than not.
-_STEP = 0.1
+_N_PLACES, _DECAY = 8, 0.6
+_PLACES = _DECAY ** np.arange(_N_PLACES)
+_MOST_FEATURES = 6  # Segments that differ in this many features are as unlike as can be.
+_LONGEST_LOOSE_END = 5  # Longer ends mostly come from rows that pair unrelated words.
+_STEP = 0.1  # Distances are rounded to this, so that neighbours can be counted by distance.
+_SHORTEST_REACH = 0.005  # With less, even the nearest neighbours' influence could round to 0.
 DISTANCES = np.arange(round(_PLACES.sum() / _STEP) + 1) * _STEP
 
 
-def say(reach: float) -> np.ndarray:
+def influence(reach: float) -> np.ndarray:
     """How much a neighbour counts at each of the `DISTANCES`."""
-    return np.exp(-DISTANCES / max(reach, 0.005))
+    return np.exp(-DISTANCES / max(reach, _SHORTEST_REACH))
 
 
-class _Loose(NamedTuple):
+class _LooseChange(NamedTuple):
     """A change that holds whatever the letters are that it keeps.
 
-    >>> _Loose.of(Change.between("mɑ;k", "mɑku")).apply("pil;ʋ")
+    >>> _LooseChange.of(Change.between("mɑ;k", "mɑku")).apply("pil;ʋ")
     'pilʋu'
     """
 
@@ -36,8 +38,12 @@ class _Loose(NamedTuple):
     new_end: str  # With {} for each stretch that is kept.
 
     @classmethod
-    def of(cls, change: Change) -> "_Loose | None":
-        if change.old_start or change.new_start or not 1 < len(change.old_end) <= _LOOSE:
+    def of(cls, change: Change) -> "_LooseChange | None":
+        if (
+            change.old_start
+            or change.new_start
+            or not 1 < len(change.old_end) <= _LONGEST_LOOSE_END
+        ):
             return None
         pattern = new_end = ""
         for step in Indel.opcodes(change.old_end, change.new_end):
@@ -61,7 +67,7 @@ class _Donors(NamedTuple):
     lemmas: np.ndarray  # The number of each word's lemma.
     edges: np.ndarray  # Its segments from the edge inwards. Shape (words, _PLACES).
     by_end: dict[str, list[tuple[Change, slice]]]  # Changes by the end they replace; their words.
-    loose: list[tuple[_Loose, slice]]
+    loose: list[tuple[_LooseChange, slice]]
 
     def suggestions(self, word: str) -> Iterator[tuple[str | None, slice]]:
         for cut in range(len(word) + 1):
@@ -75,6 +81,7 @@ class Neighbours:
         self._segments = sorted(lexicon.inventory)
         self._codes = {segment: code for code, segment in enumerate([*self._segments, ""])}
         self._lemmas = {noun.ipa: number for number, noun in enumerate(lexicon.paradigms)}
+        # Forms that keep the lemma's last letter more often than its first are made by prefixes.
         ends_kept = sum(
             (noun.ipa[-1] == form[-1]) - (noun.ipa[0] == form[0])
             for noun, paradigm in lexicon.paradigms.items()
@@ -88,7 +95,7 @@ class Neighbours:
     def support(self, word: Word, case: str, source: str = LEMMA) -> dict[str, np.ndarray]:
         """For each form, how many nouns suggest it from each of the `DISTANCES`.
 
-        `word` is in the case `source`. Its own noun, and any that sounds the same, has no say.
+        `word` is in the case `source`. Its own noun, and any that sounds the same, does not count.
         """
         donors = self._donors_of(case, source)
         unlike = np.array([self._unlike(segment) for segment in self._edge(word.ipa)])
@@ -102,12 +109,15 @@ class Neighbours:
         return found
 
     def _edge(self, word: str) -> tuple[str, ...]:
+        """The word's segments from the edge that inflects, padded or cut to the same length."""
         inwards = self._lexicon.segments(word)[:: self._inwards]
         return (inwards + ("",) * len(_PLACES))[: len(_PLACES)]
 
     def _unlike(self, segment: str) -> np.ndarray:
+        """How unlike this segment is to each of the lexicon's, and to none: from 0 to 1."""
         if segment not in self._unlikeness:
-            features = np.minimum(feature_distances([segment], self._segments)[0] / _UNLIKE, 1)
+            [n_features] = feature_distances([segment], self._segments)
+            features = np.minimum(n_features / _MOST_FEATURES, 1)
             differs = np.array([other != segment for other in self._segments])
             self._unlikeness[segment] = np.append((features + differs) / 2, 1)
         return self._unlikeness[segment]
@@ -119,7 +129,7 @@ class Neighbours:
             for change, its in self._lexicon.changes(case, source).items():
                 places = slice(len(words), len(words) + len(its))
                 by_end[change.old_end].append((change, places))
-                if source == LEMMA and (loosened := _Loose.of(change)):
+                if source == LEMMA and (loosened := _LooseChange.of(change)):
                     loose.append((loosened, places))
                 words += its
             edges = [[self._codes[s] for s in self._edge(word.ipa)] for word in words]

@@ -31,7 +31,7 @@ PRIORS = {
     "rebuilding": Prior(0.5, shared=3),  # How strongly they lend it their stem.
     "analogy": Prior(1.0, shared=3),  # The strength of building on the lemma.
     "blocking": Prior(0.5, 1),  # Stems with the trace t make that (1 + t) ** this times weaker.
-    "reach": Prior(0.2),  # A neighbour this much further away has 1/e of the say.
+    "reach": Prior(0.2),  # A neighbour this much further away has 1/e of the influence.
     "density": Prior(0.25, 2),  # A change that n nouns make is (1 + n) ** this times as strong.
     "faithfulness": Prior(1.0, 20),  # A form with none of the lemma is e ** this times weaker.
     "monitoring": Prior(0.5, 1),  # How far those two also judge what analogy did not build.

@@ -1,4 +1,10 @@
-"""The forms that compete when a child is asked for one cell, and their strengths."""
+"""The forms that compete when a child is asked for one cell, and their strengths.
+
+Four *routes* offer forms. *Recall* offers those heard in this cell, and *interference* those heard
+in the noun's other cells. *Rebuilding* makes forms from those other forms, and *analogy* from the
+lemma. A route's *strength* for a form, times the form's *appeal*, is its weight in the *race*. The
+winner is what the child *means* to say; a slip may still change it.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
@@ -11,7 +17,7 @@ from rapidfuzz.distance import Indel
 from wugsmith.data.children.nouns import Cell, Change, Lexicon
 from wugsmith.fst.channel import Channel
 from wugsmith.stochastic.child.analogy import Built, Shares
-from wugsmith.stochastic.child.neighbours import DISTANCES, say
+from wugsmith.stochastic.child.neighbours import DISTANCES, influence
 from wugsmith.stochastic.child.parameters import NEUTRAL, Parameters, ease_of
 from wugsmith.stochastic.child.phonotactics import Phonotactics
 
@@ -41,7 +47,7 @@ class Race:
     rebuilt: np.ndarray  # Frequency of the noun's other forms that lead to it.
     inflected: np.ndarray  # Probability under the inflection models.
     support: np.ndarray  # Neighbours that suggest it: shape (forms, DISTANCES).
-    gang: np.ndarray  # The log of 1 + the number of other nouns that change in this way.
+    log_type_frequency: np.ndarray  # Of 1 + the number of other nouns that change in this way.
     lost: np.ndarray  # The share of the lemma's segments that it lacks.
     is_echo: np.ndarray  # It is the bare lemma, in a case that mostly changes it.
     exposure: np.ndarray  # Segments that can slip.
@@ -58,7 +64,7 @@ class Race:
             ranked = sorted(shares, key=lambda form: (-shares[form], form))
             return {form: shares[form] for form in sounds.sayable(ranked, lemma)[:_BEST]}
 
-        near = say(NEUTRAL["reach"])
+        near = influence(NEUTRAL["reach"])
         borrowed = best({form: counts @ near for form, counts in built.support.items()})
         inflected, rebuilt = best(built.inflected), best(built.rebuilt)
         support = {form: built.support[form] for form in {*borrowed, *inflected} & {*built.support}}
@@ -79,7 +85,7 @@ class Race:
             rebuilt=column(rebuilt),
             inflected=column(inflected),
             support=np.array([support.get(form, 0 * DISTANCES) for form in forms], dtype=float),
-            gang=np.log1p([np.sum(built.support.get(form, 0)) for form in forms]),
+            log_type_frequency=np.log1p([np.sum(built.support.get(form, 0)) for form in forms]),
             lost=np.array([_lost(*lexicon.lettered(lemma, form)) for form in forms]),
             is_echo=np.array([form == lemma and cell.case in lexicon.oblique for form in forms]),
             exposure=np.array([channel.exposure(lexicon.segments(form)) for form in forms]),
@@ -95,23 +101,25 @@ class Race:
         """How strongly each route offers each form. Shape (ROUTES, forms)."""
 
         def trace(heard: np.ndarray) -> np.ndarray:
+            """The strength in memory of something heard so often."""
             return np.power(heard, 1 - p["forgetting"], out=np.zeros(len(heard)), where=heard > 0)
 
-        ease, stems = self.ease(p), trace(self.totals(self.rebuilt))
+        ease = self.ease(p)
+        stems = trace(self.totals(self.rebuilt))
         fluency = np.exp(p["practice"] * self.practice + p["familiarity"] * self._familiarity)
         intrusion = p["interference"] * self.likeness / ease ** p["confusion"]
-        return np.array(
-            [
-                ease * fluency * trace(self.heard),
-                (intrusion + _TINY) * trace(self.heard_elsewhere),
-                p["rebuilding"] * stems * self._vetted,
-                p["analogy"] / (1 + stems) ** p["blocking"] * self.votes(p["reach"]),
-            ]
-        )
+        unblocked = p["analogy"] / (1 + stems) ** p["blocking"]
+        by_route = {
+            "recall": ease * fluency * trace(self.heard),
+            "interference": (intrusion + _TINY) * trace(self.heard_elsewhere),
+            "rebuilding": p["rebuilding"] * stems * self._vetted,
+            "analogy": unblocked * self.votes(p["reach"]),
+        }
+        return np.array([by_route[route] for route in ROUTES])
 
     def appeal(self, p: Parameters) -> np.ndarray:
         """How good each form sounds, on each route. Shape (ROUTES, forms)."""
-        pattern = p["density"] * self.gang - p["faithfulness"] * self.lost
+        pattern = p["density"] * self.log_type_frequency - p["faithfulness"] * self.lost
         heeded = [1 if route == "analogy" else p["monitoring"] for route in ROUTES]
         echo = np.where(self.is_echo, p["repetition"] + _TINY, 1)
         return np.exp(np.outer(heeded, pattern)) * echo
@@ -130,11 +138,13 @@ class Race:
         return self.forms[np.argmax(self._vetted + self.votes(NEUTRAL["reach"]))]
 
     def ease(self, p: Parameters) -> np.ndarray:
+        """How easily each form's case is recalled."""
         cases, places = self._cases
         return np.array([p.get(ease_of(case), 1.0) for case in cases])[places]
 
     def votes(self, reach: float) -> np.ndarray:
-        near = self.shares(self.support @ say(reach))
+        """Each form's share of analogy, from the inflection models and the neighbours."""
+        near = self.shares(self.support @ influence(reach))
         return (1 - _NEIGHBOURS) * self.inflected + _NEIGHBOURS * near
 
     def totals(self, weights: np.ndarray) -> np.ndarray:

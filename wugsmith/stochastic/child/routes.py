@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pynini
@@ -23,6 +24,13 @@ CHANNEL = "channel"
 SOURCES = (*ROUTES, CHANNEL)
 
 
+class Links(NamedTuple):
+    """From the forms that a child may mean to some that it may say. Shape (meant, said)."""
+
+    same: np.ndarray  # 1 where the two are one form.
+    slip: np.ndarray  # The share of the slips of the one that give the other.
+
+
 class Routes:
     def __init__(self, lexicon: Lexicon, inflectors: Inflectors) -> None:
         self.lexicon, self.inflectors = lexicon, inflectors
@@ -41,11 +49,13 @@ class Routes:
         """The probability of one form for each cell, as a function of the parameters."""
         races = self.races(cells)
         links = [self.links(race, [form]) for race, form in zip(races, forms, strict=True)]
-        same, slip = np.concatenate(links, axis=1)[..., 0]
+        same = np.concatenate([link.same for link in links]).ravel()
+        slip = np.concatenate([link.slip for link in links]).ravel()
         race = Race.join(races)
 
         def probabilities(p: Parameters) -> np.ndarray:
-            return np.bincount(race.cell, race.meant(p).sum(axis=0) * (same + p["noise"] * slip))
+            meant = race.meant(p).sum(axis=0)
+            return np.bincount(race.cell, meant * (same + p["noise"] * slip))
 
         return probabilities
 
@@ -59,7 +69,8 @@ class Routes:
         """One thing that a child says, and where it came from."""
         wins = race.run(p)
         route, n = divmod(rng.choice(wins.size, p=wins.ravel()), len(race.forms))
-        if rng.random() * (1 + p["noise"] * race.exposure[n]) < 1:
+        odds_of_slip = p["noise"] * race.exposure[n]
+        if rng.random() < 1 / (1 + odds_of_slip):
             return race.forms[n], ROUTES[route]
         said = self.channel.slip(self.lexicon.segments(race.forms[n]), rng)
         return self.lexicon.join(said), CHANNEL
@@ -86,14 +97,13 @@ class Routes:
             for strings in lists
         ]
 
-    def links(self, race: Race, forms: Sequence[str]) -> np.ndarray:
-        """Whether each competitor is each form, and its share of slips to it. Shape (2, _, _)."""
+    def links(self, race: Race, forms: Sequence[str]) -> Links:
         meant, said = (list(map(self.lexicon.segments, words)) for words in (race.forms, forms))
         edits = cdist(meant, said, scorer=Levenshtein.distance, score_cutoff=1)
         slips = np.zeros(edits.shape)
         for i, j in np.argwhere(edits == 1).tolist():
             slips[i, j] = self.channel.share(meant[i], said[j])
-        return np.array([edits == 0, slips])
+        return Links(same=1.0 * (edits == 0), slip=slips)
 
     @cached_property
     def analogy(self) -> Analogy:

@@ -9,7 +9,8 @@ from scipy.special import expit, logit, rel_entr
 
 from wugsmith.stochastic.child.parameters import PRIORS, Parameters, Prior
 
-_SURE = 1e-6
+_LEAST_RATE = 1e-6  # Expected rates stay this far from 0 and 1, where the deviance is infinite.
+_Z_95 = 1.96  # Standard errors to each side of a 95% interval.
 
 
 class Tuning(NamedTuple):
@@ -30,14 +31,15 @@ def tune(
     A few hundred rates cannot pin down every parameter, hence the priors.
     """
     centres, maxima, own, shared = np.array(list(priors.values())).T
-    whiten = np.linalg.inv(np.linalg.cholesky(np.diag(own**2) + np.outer(shared, shared)))
+    covariance = np.diag(own**2) + np.outer(shared, shared)
+    whiten = np.linalg.inv(np.linalg.cholesky(covariance))  # Makes the prior a standard normal.
     centre = logit(centres / maxima)
 
     def parameters(point: np.ndarray) -> dict[str, float]:
         return dict(zip(priors, (maxima * expit(point)).tolist(), strict=True))
 
     def expected(point: np.ndarray) -> np.ndarray:
-        return _SURE + (1 - 2 * _SURE) * accuracy(parameters(point))
+        return _LEAST_RATE + (1 - 2 * _LEAST_RATE) * accuracy(parameters(point))
 
     def residuals(point: np.ndarray, dispersion: float) -> np.ndarray:
         """Their squares sum to the binomial deviance, plus the prior's."""
@@ -54,7 +56,7 @@ def tune(
     # At worst, all the children who answer an item count as one.
     dispersion = float(np.clip(pearson / max(len(rates) - len(priors), 1), 1, children))
     best = least_squares(residuals, binomial.x, args=(dispersion,), ftol=1e-5)
-    margin = 1.96 * np.sqrt(np.diag(np.linalg.inv(best.jac.T @ best.jac)))
+    margin = _Z_95 * np.sqrt(np.diag(np.linalg.inv(best.jac.T @ best.jac)))
     low, high = (parameters(best.x + sign * margin) for sign in (-1, 1))
     intervals = {name: (low[name], high[name]) for name in priors}
     return Tuning(parameters(best.x), intervals, dispersion)
@@ -70,7 +72,9 @@ def typical(languages: Sequence[Parameters]) -> dict[str, float]:
 
     One fit to the pooled rates would spend its parameters on telling the languages apart.
     """
-    return {
-        name: float(most * expit(np.mean([logit(each[name] / most) for each in languages])))
-        for name, (_, most, *_) in PRIORS.items()
-    }
+
+    def mean(values: list[float], prior: Prior) -> float:
+        logits = logit(np.array(values) / prior.most)
+        return float(prior.most * expit(logits.mean()))
+
+    return {name: mean([each[name] for each in languages], prior) for name, prior in PRIORS.items()}

@@ -1,7 +1,12 @@
 """Which letters of a lemma reappear in its form.
 
-An alignment favours long runs of copied letters, and consonants over vowels. A citation ending,
-such as Turkish `-mek`, is never copied: where it matches part of a suffix, that is chance.
+A *copy* pairs a letter of the lemma with the same letter of the form, and an alignment is a *chain*
+of copies from left to right. A *gap* is the letters of either word that lie between two copies, or
+between a copy and an edge. The best chain has long runs of copies, and prefers consonants to
+vowels.
+
+A citation ending, such as Turkish `-mek`, is never copied: where it matches part of a suffix, that
+is chance. The settings were chosen on the development sets of the tasks in `docs/results.md`.
 """
 
 from collections import Counter
@@ -10,15 +15,29 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wugsmith.kernels import kernel
-from wugsmith.stochastic.inflection.ragged import Ragged, code_points, row
+from wugsmith.kernels import Records, inline, kernel, leaf
+from wugsmith.stochastic.inflection.ragged import Ragged, code_points, longest, row
 from wugsmith.stochastic.inflection.sounds import is_accent
 
-_CONSONANT, _VOWEL = 2.0, 1.0  # What a copy gains.
-_INNER_GAP, _EDGE_GAP = 1.7, 0.3  # What a run of edits costs.
-_SKEW = 0.01  # Of equal alignments, take the one with fewer edits inside, and then the earliest.
+_CONSONANT_GAIN, _VOWEL_GAIN = 2.0, 1.0  # Of a copy.
+_INNER_GAP_COST, _EDGE_GAP_COST = 1.7, 0.3
+# These two only break ties: for shorter gaps inside the word, and then for an earlier start.
+_COST_PER_INNER_LETTER, _COST_PER_EARLY_LETTER = 0.01, 0.0001
+
 _LONGEST_ENDING = 4
-_COMMON, _OFTEN_DROPPED = 0.2, 0.25
+_SHARE_WITH_ENDING = 0.2  # So many of a part of speech's lemmas must have a citation ending,
+_SHARE_DROPPING, _FEWEST_DROPPING = 0.25, 3  # and so many of their forms must drop it.
+
+# What is known at a *pair* (i, j): letter i of the lemma and letter j of the form, counted from 1.
+_PAIR = np.dtype(
+    [
+        ("score", np.float64),  # Of the best chain whose last copy is this pair.
+        ("previous", np.int64),  # The copy before it in that chain.
+        ("best_score", np.float64),  # Of the best chain that ends here or earlier.
+        ("best_end", np.int64),  # The last copy of that chain.
+    ]
+)
+_NO_COPY = 0  # Other copies are numbered i * width + j, where the table of pairs has that width.
 
 
 class Alignment(NamedTuple):
@@ -29,49 +48,58 @@ class Alignment(NamedTuple):
 
 
 def align(
-    lemmas: Sequence[str], forms: Sequence[str], classes: Sequence[str], vowels: str
+    lemmas: Sequence[str], forms: Sequence[str], parts_of_speech: Sequence[str], vowels: str
 ) -> Alignment:
-    """`classes` are parts of speech, each of which may have its own citation endings."""
-    words = code_points(lemmas), code_points(forms)
+    """Align each lemma with its form. Each part of speech may have its own citation endings."""
+    lemma_codes, form_codes = code_points(lemmas), code_points(forms)
     weak = [ord(c) for c in set("".join(lemmas)) if c in vowels or is_accent(c)]
-    gains = np.where(np.isin(words[0].values, weak), _VOWEL, _CONSONANT)
-    copied = Alignment(*(Ragged(np.zeros_like(w.values), w.starts) for w in words))
-    lengths = np.diff(words[0].starts)
-    _align(*words, gains, lengths, copied)
-    endings = _citation_endings(lemmas, classes, _dropped(copied))
+    is_weak = np.isin(lemma_codes.values, weak)
+    gains = Ragged(np.where(is_weak, _VOWEL_GAIN, _CONSONANT_GAIN), lemma_codes.starts)
+    copied = Alignment(
+        lemmas=Ragged(np.zeros_like(lemma_codes.values), lemma_codes.starts),
+        forms=Ragged(np.zeros_like(form_codes.values), form_codes.starts),
+    )
+    pairs = np.zeros((longest(lemma_codes) + 1, longest(form_codes) + 1), _PAIR)
+    pairs["score"] = pairs["best_score"] = -np.inf  # Row 0 and column 0 stay so.
+
+    lengths = np.diff(lemma_codes.starts)
+    _align_all(lemma_codes, form_codes, gains, lengths, pairs, copied)
+    endings = _citation_endings(lemmas, parts_of_speech, _dropped(copied.lemmas))
     if endings.any():
-        _align(*words, gains, lengths - endings, copied)
+        _align_all(lemma_codes, form_codes, gains, lengths - endings, pairs, copied)
     return copied
 
 
 def _citation_endings(
-    lemmas: Sequence[str], classes: Sequence[str], dropped: np.ndarray
+    lemmas: Sequence[str], parts_of_speech: Sequence[str], dropped: np.ndarray
 ) -> np.ndarray:
     """The length of each lemma's ending: one that many lemmas have, and many forms drop."""
-    sizes = Counter(classes)
-    drops = Counter(
+    n_rows = Counter(parts_of_speech)
+    n_dropping = Counter(
         (part, lemma[-size:])
-        for lemma, part, size in zip(lemmas, classes, dropped.tolist(), strict=True)
+        for lemma, part, size in zip(lemmas, parts_of_speech, dropped.tolist(), strict=True)
         if 0 < size <= _LONGEST_ENDING
     )
     lengths = np.zeros(len(lemmas), np.int64)
     for size in range(1, _LONGEST_ENDING + 1):
-        ends = list(zip(classes, [lemma[-size:] for lemma in lemmas], strict=True))
+        endings = list(zip(parts_of_speech, [lemma[-size:] for lemma in lemmas], strict=True))
         found = {
-            end
-            for end, count in Counter(ends).items()
-            if count >= _COMMON * sizes[end[0]] and drops[end] >= max(3, _OFTEN_DROPPED * count)
+            (part, ending)
+            for (part, ending), count in Counter(endings).items()
+            if count >= _SHARE_WITH_ENDING * n_rows[part]
+            and n_dropping[part, ending] >= max(_FEWEST_DROPPING, _SHARE_DROPPING * count)
         }
-        lengths[[end in found for end in ends]] = size
-    return np.where(lengths < np.fromiter(map(len, lemmas), int), lengths, 0)
+        lengths[[ending in found for ending in endings]] = size
+    leaves_a_stem = lengths < np.fromiter(map(len, lemmas), int)
+    return np.where(leaves_a_stem, lengths, 0)
 
 
 @kernel
-def _dropped(copied: Alignment) -> np.ndarray:
+def _dropped(copied: Ragged) -> np.ndarray:
     """How many letters of each lemma follow the last run of copies that is longer than one."""
-    dropped = np.zeros(len(copied.lemmas.starts) - 1, np.int64)
+    dropped = np.zeros(len(copied.starts) - 1, np.int64)
     for word in range(len(dropped)):
-        mask = row(copied.lemmas, word)
+        mask = row(copied, word)
         end = len(mask)
         while end > 1 and not (mask[end - 1] and mask[end - 2]):
             end -= 1
@@ -79,47 +107,70 @@ def _dropped(copied: Alignment) -> np.ndarray:
     return dropped
 
 
-@kernel
-def _align(
-    lemmas: Ragged, forms: Ragged, gains: np.ndarray, stems: np.ndarray, copied: Alignment
+@leaf
+def _align_all(
+    lemmas: Ragged,
+    forms: Ragged,
+    gains: Ragged,
+    stem_lengths: np.ndarray,
+    pairs: Records,
+    copied: Alignment,
 ) -> None:
-    """Only the first `stems[word]` letters of a lemma may be copied."""
-    size = max(np.diff(lemmas.starts).max(), np.diff(forms.starts).max()) + 1
-    # The best chain of copies that ends at a pair of letters, and the best that ends by then.
-    ending, best = np.zeros((2, size, size))
-    before, where = np.zeros((2, size, size), np.int64)
-    for word in range(len(stems)):
+    """Fill `copied`. Only the first `stem_lengths[word]` letters of a lemma may be copied."""
+    for word in range(len(stem_lengths)):
         lemma, form = row(lemmas, word), row(forms, word)
-        ending[0, :] = ending[:, 0] = best[0, :] = best[:, 0] = -np.inf
-        top, last = -2 * _EDGE_GAP, 0
-        for i in range(1, stems[word] + 1):
-            for j in range(1, len(form) + 1):
-                score, skew = -np.inf, _SKEW * (i + j)
-                if lemma[i - 1] == form[j - 1]:
-                    score, before[i, j] = -_EDGE_GAP * (i + j > 2) - skew / 100, 0
-                    if best[i - 1, j - 1] - skew - _INNER_GAP > score:
-                        score = best[i - 1, j - 1] - skew - _INNER_GAP
-                        before[i, j] = where[i - 1, j - 1]
-                    if ending[i - 1, j - 1] >= score:
-                        score, before[i, j] = ending[i - 1, j - 1], (i - 1) * size + j - 1
-                    score += gains[lemmas.starts[word] + i - 1]
-                    whole = score - _EDGE_GAP * (i + j < len(lemma) + len(form))
-                    if whole > top:
-                        top, last = whole, i * size + j
-                ending[i, j], best[i, j], where[i, j] = score, score + skew, i * size + j
-                for up, left in ((i - 1, j), (i, j - 1)):
-                    if best[up, left] > best[i, j]:
-                        best[i, j], where[i, j] = best[up, left], where[up, left]
+        copy = _best_chain(lemma, form, row(gains, word), stem_lengths[word], pairs)
         in_lemma, in_form = row(copied.lemmas, word), row(copied.forms, word)
-        in_lemma[:], in_form[:] = 0, 0
-        while last:
-            i, j = divmod(last, size)
-            in_lemma[i - 1], in_form[j - 1], last = 1, 1, before[i, j]
+        in_lemma[:] = 0
+        in_form[:] = 0
+        while copy != _NO_COPY:
+            i, j = divmod(copy, pairs.shape[1])
+            in_lemma[i - 1] = in_form[j - 1] = 1
+            copy = pairs[i, j].previous
+
+
+@inline
+def _best_chain(
+    lemma: np.ndarray, form: np.ndarray, gains: np.ndarray, stem_length: int, pairs: Records
+) -> int:
+    """Fill `pairs`, and return the last copy of the best chain."""
+    width = pairs.shape[1]
+    highest, last_copy = -2 * _EDGE_GAP_COST, _NO_COPY  # The chain without copies.
+    for i in range(1, stem_length + 1):
+        for j in range(1, len(form) + 1):
+            here, diagonal = pairs[i, j], pairs[i - 1, j - 1]
+            # A gap's letters are paid for as the difference between this at its two ends.
+            distance_cost = _COST_PER_INNER_LETTER * (i + j)
+            score = -np.inf
+            if lemma[i - 1] == form[j - 1]:
+                # This copy starts a chain, or follows a gap, or follows another copy directly.
+                gap_before = i > 1 or j > 1
+                score = -_EDGE_GAP_COST * gap_before - _COST_PER_EARLY_LETTER * (i + j)
+                here.previous = _NO_COPY
+                after_gap = diagonal.best_score - distance_cost - _INNER_GAP_COST
+                if after_gap > score:
+                    score, here.previous = after_gap, diagonal.best_end
+                if diagonal.score >= score:
+                    score, here.previous = diagonal.score, (i - 1) * width + j - 1
+                score += gains[i - 1]
+
+                gap_after = i < len(lemma) or j < len(form)
+                if score - _EDGE_GAP_COST * gap_after > highest:
+                    highest, last_copy = score - _EDGE_GAP_COST * gap_after, i * width + j
+            here.score = score
+            here.best_score, here.best_end = score + distance_cost, i * width + j
+            for earlier in (pairs[i - 1, j], pairs[i, j - 1]):
+                if earlier.best_score > here.best_score:
+                    here.best_score, here.best_end = earlier.best_score, earlier.best_end
+    return last_copy
 
 
 @kernel
 def stem_spans(copied: Ragged) -> np.ndarray:
-    """From each word's first copied letter to its last. A word with none is all stem."""
+    """The start and end of each word's stem, from its first copied letter to its last.
+
+    A word with no copied letter is all stem.
+    """
     spans = np.zeros((len(copied.starts) - 1, 2), np.int64)
     for word in range(len(spans)):
         mask = row(copied, word)
@@ -128,5 +179,6 @@ def stem_spans(copied: Ragged) -> np.ndarray:
             start += 1
         while start < end and not mask[end - 1]:
             end -= 1
-        spans[word, 0], spans[word, 1] = start if start < end else 0, end
+        spans[word, 0] = start if start < end else 0
+        spans[word, 1] = end
     return spans

@@ -14,6 +14,7 @@ def _grams_of(word: str, sizes: Sequence[int]) -> list[str]:
 
 
 def gram_numbers(words: Iterable[str], sizes: Sequence[int]) -> dict[str, int]:
+    """A column for each n-gram of these sizes that the words have."""
     grams = dict.fromkeys(gram for word in words for gram in _grams_of(word, sizes))
     return {gram: number for number, gram in enumerate(grams)}
 
@@ -24,6 +25,7 @@ def gram_matrix(
     """How often each word has each n-gram. Its edges count as letters."""
     found = [[numbers[g] for g in _grams_of(word, sizes) if g in numbers] for word in words]
     columns, starts = pack(found)
-    matrix = sparse.csr_array((np.ones(len(columns)), columns, starts), (len(found), len(numbers)))
+    shape = len(found), len(numbers)
+    matrix = sparse.csr_array((np.ones(len(columns)), columns, starts), shape)
     matrix.sum_duplicates()
     return matrix
