@@ -10,7 +10,7 @@ from hashlib import blake2b
 
 import numpy as np
 
-from wugsmith.kernels import inline
+from wugsmith.kernels import inline, leaf
 
 _OFFSET = 0x3C6EF372  # Arbitrary. It keeps a run of zeros from having the key 0.
 _MULTIPLIER = 0x2545F4914F6CDD1D  # That of the xorshift64* generator.
@@ -66,3 +66,14 @@ def find(table: np.ndarray, key: int) -> int:
     while (table[row, KEY] != key) & (table[row, KEY] != EMPTY):
         row = (row + 1) & (len(table) - 1)
     return row
+
+
+@leaf
+def copy_rows(rows: np.ndarray, table: np.ndarray) -> None:
+    """Put rows of key and value, such as those of a smaller table, into a table."""
+    for n in range(len(rows)):
+        key = rows[n, KEY]
+        if key != EMPTY:
+            place = find(table, key)
+            table[place, KEY] = key
+            table[place, VALUE] = rows[n, VALUE]

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wugsmith.hashing import mix, seed_for, uniform
+from wugsmith.hashing import KEY, VALUE, copy_rows, find, mix, new_table, seed_for, uniform
 from wugsmith.kernels import Records, inline, leaf
 from wugsmith.stochastic.inflection.ragged import Ragged, longest, row
 
@@ -20,7 +20,7 @@ _LONGEST_MORPH = 10  # A longer one always counts as new.
 _NEW_MORPH, _SILENT_OR_OVERT = 1.0, 0.2  # Pseudo-counts.
 _ANOTHER_LETTER = 0.7  # The chance that a new morph goes on.
 _ORDER_RATE = 0.3  # The step by which the slots' distances from the stem move.
-_BUCKETS = 1 << 17  # Morphs are counted by hash, in so many counters.
+_VISITS_PER_CALL = 200  # Between two calls, the table of morphs can grow.
 _SPELT, _SHAPE = range(2)  # Each morph is counted twice: as it is spelt, and by its shape.
 _NOT_ZERO = 1e-6  # Keeps logs finite.
 
@@ -39,7 +39,8 @@ class Affixes(NamedTuple):
 class Counts(NamedTuple):
     """What the cuts so far say about the slots."""
 
-    morphs: np.ndarray  # How often a slot had a morph or a shape, by `_bucket`.
+    morphs: np.ndarray  # A hash table: in how many cuts a slot had a morph, or a shape.
+    per_cut: float  # What one cut counts for. The cuts of a bundle count as one in all.
     silent: np.ndarray  # For each slot.
     overt: np.ndarray
     distances: np.ndarray  # Slots with lower values are nearer to the stem.
@@ -61,15 +62,31 @@ def sample_morphs(
     During the first `n_open` visits, the order of the slots is still being learnt.
     """
     counts = Counts(
-        morphs=np.zeros(_BUCKETS),
+        morphs=new_table(0),
+        per_cut=1 / samples.shape[1],
         silent=np.zeros(n_slots),
         overt=np.zeros(n_slots),
         distances=np.zeros(n_slots),
     )
     cuts = np.zeros((*samples.shape, longest(affixes.slots)), _MORPH)
     is_counted = np.zeros(len(samples), bool)
-    _sample(affixes, samples, visits, n_open, seed, cuts, is_counted, counts, _new_chart(affixes))
+    chart = _new_chart(affixes)
+    most_new_keys = _VISITS_PER_CALL * cuts[0].size * len((_SPELT, _SHAPE))
+    for first in range(0, len(visits), _VISITS_PER_CALL):
+        counts = counts._replace(morphs=_with_room(counts.morphs, most_new_keys))
+        so_far = visits[: first + _VISITS_PER_CALL]
+        _sample(affixes, samples, so_far, first, n_open, seed, cuts, is_counted, counts, chart)
     return counts
+
+
+def _with_room(table: np.ndarray, n_new_keys: int) -> np.ndarray:
+    """A table with the same counts, which so many new keys will leave at least half empty."""
+    if 2 * (np.count_nonzero(table[:, KEY]) + n_new_keys) < len(table):
+        return table
+    in_use = table[table[:, VALUE] != 0]
+    larger = new_table(3 * (len(in_use) + n_new_keys))
+    copy_rows(in_use, larger)
+    return larger
 
 
 def best_ends(affixes: Affixes, counts: Counts) -> np.ndarray:
@@ -95,6 +112,7 @@ def _sample(
     affixes: Affixes,
     samples: np.ndarray,
     visits: np.ndarray,
+    first: int,
     n_open: int,
     seed: int,
     cuts: Records,
@@ -102,11 +120,12 @@ def _sample(
     counts: Counts,
     chart: _Chart,
 ) -> None:
-    share = 1 / samples.shape[1]  # Each bundle counts as one in all.
-    for visit, bundle in enumerate(visits):
+    """Make the visits from the `first` on."""
+    for visit in range(first, len(visits)):
+        bundle = visits[visit]
         if is_counted[bundle]:
             for n, affix in enumerate(samples[bundle]):
-                _count(affixes, affix, cuts[bundle, n], -share, counts)
+                _count(affixes, affix, cuts[bundle, n], np.int64(-1), counts)
         is_open = visit < n_open
         for n, affix in enumerate(samples[bundle]):
             its_seed = mix(mix(seed + 1, visit), n)
@@ -116,9 +135,9 @@ def _sample(
             _fill_chart(affixes, letters, cut, counts, np.bool_(False), chart)
             _draw_ends(len(letters), its_seed, cut, chart)
             if is_open:
-                _learn_order(cut, counts.distances, _ORDER_RATE / samples.shape[1])
+                _learn_order(cut, counts.distances, _ORDER_RATE * counts.per_cut)
         for n, affix in enumerate(samples[bundle]):
-            _count(affixes, affix, cuts[bundle, n], share, counts)
+            _count(affixes, affix, cuts[bundle, n], np.int64(1), counts)
         is_counted[bundle] = True
 
 
@@ -157,8 +176,8 @@ def _order_slots(
 
 
 @inline
-def _bucket(slot: int, morph: int) -> int:
-    return mix(morph, slot) & (_BUCKETS - 1)
+def _count_of(counts: Counts, slot: int, morph: int) -> float:
+    return counts.morphs[find(counts.morphs, mix(morph, slot)), VALUE] * counts.per_cut
 
 
 @leaf
@@ -198,9 +217,9 @@ def _fill_chart(
                     shape = mix(shape, affixes.shapes[letter])
                     rarity /= affixes.frequency[letter]
                     chance_given_shape *= affixes.frequency_in_shape[letter]
-                    count = counts.morphs[_bucket(slot, spelt)]
-                    count += chance_given_shape * counts.morphs[_bucket(slot, shape)]
-                weight = per_count * (max(count, 0) * rarity + as_new)
+                    count = _count_of(counts, slot, spelt)
+                    count += chance_given_shape * _count_of(counts, slot, shape)
+                weight = per_count * (count * rarity + as_new)
                 weights[rank, start, end] = weight
                 with_rest = weight * rest[rank + 1, end]
                 total = max(total, with_rest) if best_only else total + with_rest
@@ -223,22 +242,24 @@ def _draw_ends(length: int, seed: int, cut: Records, chart: _Chart) -> None:
 
 
 @leaf
-def _count(affixes: Affixes, affix: int, cut: Records, amount: float, counts: Counts) -> None:
-    """Add the morphs of a cut to the counts or, with a negative amount, take them out."""
+def _count(affixes: Affixes, affix: int, cut: Records, times: int, counts: Counts) -> None:
+    """Add the morphs of a cut to the counts or, with `times` -1, take them out."""
     letters = row(affixes.letters, affix)
     start = 0
     for rank in range(len(row(affixes.slots, affix))):
         slot, end = cut[rank].slot, cut[rank].end
         if end == start:
-            counts.silent[slot] += amount
+            counts.silent[slot] += times * counts.per_cut
             continue
         spelt, shape = seed_for(_SPELT), seed_for(_SHAPE)
         for letter in letters[start:end]:
             spelt = mix(spelt, letter)
             shape = mix(shape, affixes.shapes[letter])
-        counts.overt[slot] += amount
-        counts.morphs[_bucket(slot, spelt)] += amount
-        counts.morphs[_bucket(slot, shape)] += amount
+        counts.overt[slot] += times * counts.per_cut
+        for key in (mix(spelt, slot), mix(shape, slot)):
+            place = find(counts.morphs, key)
+            counts.morphs[place, KEY] = key
+            counts.morphs[place, VALUE] += times
         start = end
 
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wugsmith.hashing import EMPTY, KEY, VALUE, find, new_table
-from wugsmith.kernels import Records, inline, kernel, leaf
+from wugsmith.hashing import EMPTY, KEY, VALUE, copy_rows, find, new_table
+from wugsmith.kernels import Records, inline, kernel
 
 # The columns of an entry. Only training has the last two; `training.py` explains them.
 ACTION, WEIGHT, SQUARED_GRADIENTS, LATE_CHANGES = range(4)
@@ -84,7 +84,7 @@ def with_room(weights: Weights, room: Room) -> Weights:
     rows_needed = _ROWS_PER_FEATURE * (n_features + room.features)
     if rows_needed > len(table):
         table = new_table(rows_needed * 3 // 2)
-        _copy_rows(weights.table, table)
+        copy_rows(weights.table, table)
     if n_entries + room.entries > len(entries):
         # Grow by a lot: memory that is never touched costs nothing, and each copy does.
         entries = np.zeros((4 * (n_entries + room.entries), _N_COLUMNS), np.float32)
@@ -94,16 +94,6 @@ def with_room(weights: Weights, room: Room) -> Weights:
 
 def used_entries(weights: Weights) -> np.ndarray:
     return weights.entries[: weights.used[0]["entries"]]
-
-
-@leaf
-def _copy_rows(rows: np.ndarray, table: np.ndarray) -> None:
-    for n in range(len(rows)):
-        key = rows[n, KEY]
-        if key != EMPTY:
-            place = find(table, key)
-            table[place, KEY] = key
-            table[place, VALUE] = rows[n, VALUE]
 
 
 def to_arrays(weights: Weights, smallest: float = 0.0) -> dict[str, np.ndarray]:
@@ -156,7 +146,7 @@ def from_arrays(arrays: dict[str, np.ndarray], n_actions: int) -> Weights:
     firsts = np.cumsum(counts) - counts
     blocks = (firsts << _LENGTH_BITS) + counts
     table = new_table(_ROWS_PER_FEATURE * len(keys))
-    _copy_rows(np.column_stack([keys, blocks]), table)
+    copy_rows(np.column_stack([keys, blocks]), table)
     return Weights(table, entries, np.array([(len(keys), len(entries))], _USED))
 
 
