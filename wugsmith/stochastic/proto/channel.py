@@ -7,9 +7,10 @@ then to phonetic likeness. An alignment is given by its cuts: segment i of the p
 
 import numpy as np
 
+from wugsmith.hashing import mix
 from wugsmith.kernels import inline, kernel, leaf
 from wugsmith.stochastic.proto.coding import CodedSet, Sounds
-from wugsmith.stochastic.proto.counts import mix, observe, smoothed
+from wugsmith.stochastic.proto.counts import observe, smoothed
 
 CHUNK = 3
 _SIZES = (0.1, 0.8, 0.09, 0.01)  # The prior of a chunk's length.

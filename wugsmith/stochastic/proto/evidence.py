@@ -6,10 +6,11 @@ depend on the word's first segment, and a stop on the vowel after it. Training w
 
 import numpy as np
 
+from wugsmith.hashing import mix
 from wugsmith.kernels import inline, kernel, leaf
 from wugsmith.stochastic.proto.channel import align, chunk_key, emission, sound_key
 from wugsmith.stochastic.proto.coding import EDGE, CodedSet
-from wugsmith.stochastic.proto.counts import count, mix, observe, smoothed
+from wugsmith.stochastic.proto.counts import count, observe, smoothed
 
 # P(chunk | ancestor, one of these), as a gain over P(chunk | ancestor).
 ENVIRONMENTS = (
