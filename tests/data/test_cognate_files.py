@@ -143,3 +143,18 @@ def test_the_catalogues_tables(real_data):
     assert ws.data.load("sinitic_raw", "hou", "all").attrs["ancestor"].startswith("Middle Chinese")
     asked = ws.data.load("sigtyp2022", "listsamplesize", "test")
     assert "form" not in asked and (asked == "?").sum(axis=1).eq(1).all()
+
+
+def test_one_language_spelled_in_two_ways_is_one(write):
+    path = write("DOCULECT\tIPA\tCOGID\nBé\tpa\t1\nBé\tku\t2\nBE\u0301\tmi\t3\nX\tmi\t3.0\n")
+    with pytest.warns(UserWarning, match="reading the language"):
+        assert cells(path)[2] == ["3", "m i", "m i"]
+
+
+def test_a_word_list_without_its_languages_is_no_wide_table(write):
+    with pytest.raises(ws.InputError, match="needs DOCULECT"):
+        read_cognates(write("ID\tSprache\tTOKENS\tCOGID\n1\tA\tp a\t1\n"))
+
+
+def test_a_longer_name_is_no_column_of_classes(write):
+    assert cells(write("Pa\tPano\nka\tko\n")) == [["1", "k a", "k o"]]

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
+from unicodedata import normalize
 
 import pandas as pd
 
@@ -106,7 +107,7 @@ def has_word(match: Match, text: str, line: int) -> bool:
 
 def set_id(text: str) -> str | None:
     """A cognate id without the decimals that a spreadsheet adds, or None if it names no set."""
-    text = text.strip().removesuffix(".0")
+    text = normalize("NFKC", text).strip().removesuffix(".0")
     return None if text.casefold() in _NO_SET else text
 
 

@@ -9,6 +9,7 @@ reflex is missing.
 
 from collections.abc import Callable, Collection
 from functools import lru_cache, partial
+from sys import intern
 from typing import Any
 from unicodedata import normalize
 
@@ -83,7 +84,9 @@ def is_hole(cell: object) -> bool:
 
 def variants(cell: str) -> list[Word]:
     """The forms in a cell of a table that has been through `segmented`."""
-    return [tuple(form.split()) for form in normalize("NFC", cell).split("/") if form.strip()]
+    forms = map(str.split, normalize("NFC", cell).split("/"))
+    # Interned, a segment is held in memory once, and not once for each word that has it.
+    return [tuple(map(intern, segments)) for segments in forms if segments]
 
 
 def segmented(table: pd.DataFrame, error: RowError = in_row) -> pd.DataFrame:

@@ -48,6 +48,7 @@ _NUMBER = regex.compile(r"[-−]?\d+([.,]\d+)?")
 # What no language is called: a number, a missing word, a protoform, IPA, or segments.
 _NO_NAME = regex.compile(r"\d+|[-?]|\*\S*|.*[˥˦˧˨˩ː].*|\S{1,3}( \S{1,3}){2,}")
 _HAN = regex.compile(r"\p{Han}")
+_WORD_LIST_HEADINGS = {"language", "languageid", "doculect", "tokens", "segments"}
 _TITLE_ROWS = 20
 
 
@@ -101,8 +102,11 @@ def _header(table: Table) -> int:
         or names[0].isdigit()
     ):
         raise table.error(table.lines[header], "expected a header that names the languages")
-    if "language" in map(heading_key, names):
-        cause = "a word list needs TOKENS or IPA, and COGID; a wide table, a column a language"
+    if not _WORD_LIST_HEADINGS.isdisjoint(map(heading_key, names)):
+        cause = (
+            "a word list needs DOCULECT, TOKENS or IPA, and COGID, or --column ROLE=HEADING; "
+            "a wide table has a column for each language"
+        )
         raise table.error(table.lines[header], cause)
     seen = set()
     for name in filter(None, names):
@@ -150,6 +154,7 @@ def _class_columns(headings: list[str]) -> dict[str, str]:
         for language, stem in keys.items()
         for heading, key in keys.items()
         if key.startswith(stem) and _CLASS_SUFFIX.fullmatch(key[len(stem) :])
+        if not heading[len(language) :][:1].islower()  # Pano is no column of Pa's.
     }
 
 

@@ -1,6 +1,7 @@
 """Word lists: a row for each word, with its language and its cognate set, as in LingPy and CLDF."""
 
 from collections.abc import Iterator
+from unicodedata import normalize
 
 import pandas as pd
 import regex
@@ -11,7 +12,7 @@ from wugsmith.data.cognates.sets import MISSING_WORDS, segmentation_of
 from wugsmith.data.files.notes import note
 from wugsmith.data.files.roles import Columns, Kind, Match, Role, heading_key, without_missing
 from wugsmith.data.files.table import Table
-from wugsmith.errors import InputError
+from wugsmith.errors import InputError, quote
 
 # Under these headings each morpheme has an id of its own. The finest judgements come first.
 _BY_MORPHEME = ("crossids", "cogids", "partialcognacy")
@@ -62,6 +63,7 @@ def read_word_list(table: Table, columns: Columns, cldf: Dataset | None) -> Cogn
         raise table.error(line, "the language is empty")
     if cldf:
         words["language"] = cldf.language_names(words.language)
+    words["language"] = _spelled_alike(match, words.language)
     if taken := {"id", "language"}.intersection(words.language):
         raise InputError(f"{table.name}: a language cannot be called {min(taken)!r}; rename it")
     words["words"] = _sounds(match, words.words)
@@ -82,6 +84,19 @@ def read_word_list(table: Table, columns: Columns, cldf: Dataset | None) -> Cogn
     if "concept" in words:
         entries = _within_concepts(match, entries, words.concept.to_dict())
     return CognateFile.of(match, entries, sorted(set(words.language)))
+
+
+def _spelled_alike(match: Match, languages: pd.Series) -> pd.Series:
+    """Names that differ only in capitals, encoding or a full stop are one, spelled as most are."""
+    usual: dict[str, str] = {}
+    spellings = {
+        name: usual.setdefault(normalize("NFKC", name).casefold().rstrip("."), name)
+        for name in languages.value_counts().index
+    }
+    for name, spelling in spellings.items():
+        if name != spelling:
+            note(f"{match.table.name}: reading the language {quote(name)} as {quote(spelling)}")
+    return languages.map(spellings)
 
 
 def _sounds(match: Match, words: pd.Series) -> pd.Series:
