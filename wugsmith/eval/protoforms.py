@@ -31,6 +31,12 @@ class Scores(Summarised):
     signature: str
 
     def summary(self) -> dict[str, float | str]:
+        """The metrics over all sets.
+
+        Returns:
+            `n`, `missing`, `accuracy` with its 95% interval, the mean edit distances, the error
+            rates, `bcubed_f`, and the `signature` of the gold data.
+        """
         sets = self.sets
         around = bootstrap.interval(sets.accuracy, np.arange(len(sets)))
         return {
@@ -50,7 +56,18 @@ class Scores(Summarised):
 
 
 def score(gold: pd.DataFrame, predicted: pd.DataFrame) -> Scores:
-    """Score the first-ranked `form` of each set. Gold sets without a protoform are left out."""
+    """Score the first-ranked `form` of each set. Gold sets without a protoform are left out.
+
+    Args:
+        gold: Cognate sets, with the right protoform under `form`.
+        predicted: What a model's `predict` gives. Rows are matched by `id`, or else by index label.
+
+    Returns:
+        The scores. Their `summary()` has the metrics, and `sets` each set's distances.
+
+    Raises:
+        InputError: If there are no gold protoforms, or no prediction matches a gold set.
+    """
     if "rank" in predicted:
         predicted = predicted[predicted["rank"] == 1]
     by_id = "id" in gold and "id" in predicted
@@ -61,7 +78,7 @@ def score(gold: pd.DataFrame, predicted: pd.DataFrame) -> Scores:
     for key, rights in wanted.items():
         if not rights:
             continue
-        guess = [*guesses.get(key, ()), ()][0]
+        guess = next(iter(guesses.get(key, ())), ())
         right = min(rights, key=lambda word: Levenshtein.distance(word, guess))
         pairs.append((right, guess))
         rows.append(
@@ -84,7 +101,15 @@ def score(gold: pd.DataFrame, predicted: pd.DataFrame) -> Scores:
 
 
 def feature_distance(first: Word, second: Word) -> float:
-    """Edit distance in which a substitution costs the share of features that differ."""
+    """Edit distance in which a substitution costs the share of features that differ.
+
+    Args:
+        first: A word, as a tuple of segments.
+        second: Another.
+
+    Returns:
+        The cost of the cheapest edits. An insertion or a deletion costs 1.
+    """
     row = list(map(float, range(len(second) + 1)))
     for a in first:
         above, row = row, [row[0] + 1]
@@ -104,6 +129,12 @@ def bcubed_f(pairs: list[tuple[Word, Word]]) -> float:
     """How well two sets of forms agree in structure, whatever their symbols (List 2019).
 
     Each aligned position is an item, grouped once by its gold segment and once by its guess.
+
+    Args:
+        pairs: Each gold word with its guess, as tuples of segments.
+
+    Returns:
+        The B-cubed F-score, from 0 to 1.
     """
     joint: Counter[tuple[str, str]] = Counter()
     for right, guess in pairs:

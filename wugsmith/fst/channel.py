@@ -15,7 +15,7 @@ import pynini
 from wugsmith.data.features import feature_matrix
 from wugsmith.fst.alphabet import EPSILON, Alphabet
 
-SUBSTITUTES = 4
+SUBSTITUTES = 4  # A segment slips to one of so many that are nearest to it.
 DELETION = 0.25  # The share of slips that drop the segment.
 _BOUNDARIES = (" ", "-", ".")
 

@@ -12,6 +12,7 @@ from wugsmith.fst.lattice import log_total
 from wugsmith.stochastic.choice import fit_choice
 from wugsmith.stochastic.proto.channel import CHUNK, align
 from wugsmith.stochastic.proto.coding import CodedSet
+from wugsmith.stochastic.proto.counts import Counts, count, observe
 from wugsmith.stochastic.proto.search import count_trigrams, next_segments, propose, trigram_rows
 
 
@@ -157,3 +158,12 @@ def test_reconstructs_proto_purus_from_its_wordlist(real_data):
     test = sets.sample(frac=0.3, random_state=0)
     model = ws.SoundCorrespondences().fit(sets.drop(test.index))
     assert ws.eval.protoforms.score(test, model.predict(test)).summary()["accuracy"] > 0.6
+
+
+def test_counts_survive_the_growth_of_their_table():
+    counts, contexts = Counts(), np.random.default_rng(0).integers(1, 2**62, 40_000).tolist()
+    rows = len(counts.table)
+    for times, context in enumerate(contexts):
+        observe(counts.with_room(1), context, 7, times)
+    assert rows < len(counts.table) <= 4 * rows
+    assert [count(counts.table, context) for context in contexts] == list(range(len(contexts)))

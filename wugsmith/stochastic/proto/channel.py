@@ -12,10 +12,13 @@ from wugsmith.kernels import inline, kernel, leaf
 from wugsmith.stochastic.proto.coding import CodedSet, Sounds
 from wugsmith.stochastic.proto.counts import observe, smoothed
 
-CHUNK = 3
-_SIZES = (0.1, 0.8, 0.09, 0.01)  # The prior of a chunk's length.
+_SIZES = (0.1, 0.8, 0.09, 0.01)  # The prior of a chunk's length, from 0 up.
+CHUNK = len(_SIZES) - 1  # The most segments that one of the ancestor's becomes.
 _POOL_PRIOR, _OWN_PRIOR = 25.0, 5.0  # What each level of backoff counts for, in observations.
 _POOLED = -1  # The language that stands for all daughters.
+_SCALE = 1e250  # Alignments start from this, not from 1, so that long words do not underflow.
+_BEYOND_CHUNK = 1e-3  # The probability of each segment that a chunk has beyond CHUNK.
+_LEAST = 1e-100  # Keeps logs finite.
 
 
 @inline
@@ -29,6 +32,11 @@ def chunk_key(symbols: np.ndarray, start: int, end: int) -> int:
 @inline
 def sound_key(language: int, ancestor: int) -> int:
     return mix(mix(2, language), ancestor)
+
+
+def chunk_observations(words: int, segments: int) -> int:
+    """How many observations `count_chunks` makes: one for the language, and one for the pool."""
+    return 2 * words * segments
 
 
 @leaf
@@ -82,7 +90,7 @@ def align(table: np.ndarray, coded: CodedSet, columns: np.ndarray) -> np.ndarray
     sizes = np.zeros((len(columns) + 1, len(table)), np.int64)
     for word in range(len(coded.languages)):
         first, last = coded.starts[word] + word, coded.starts[word + 1] + word
-        best[0, first] = 1e250  # A scale that keeps long words from underflowing.
+        best[0, first] = _SCALE
         for i, column in enumerate(columns):
             for end in range(first, last + 1):
                 for size in range(min(CHUNK, end - first) + 1):
@@ -101,4 +109,4 @@ def align(table: np.ndarray, coded: CodedSet, columns: np.ndarray) -> np.ndarray
 @inline
 def emission(table: np.ndarray, word: int, start: int, end: int, column: int) -> float:
     size = min(end - start, CHUNK)
-    return max(table[start + word, size, column] * 1e-3 ** (end - start - size), 1e-100)
+    return max(table[start + word, size, column] * _BEYOND_CHUNK ** (end - start - size), _LEAST)

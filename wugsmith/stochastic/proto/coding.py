@@ -12,6 +12,10 @@ from wugsmith.data.features import feature_matrix
 
 EDGE = 0  # The symbol beyond either end of a word.
 
+# Before any count, a segment stays as it is, becomes a similar one, or becomes any at all.
+_SAME, _SIMILAR, _ANY = 0.4, 0.5, 0.1
+_ONE_FEATURE = 4  # The squared distance between + and -. Likeness falls by e with each feature.
+
 
 class CodedSet(NamedTuple):
     """Word w is `symbols[starts[w]:starts[w + 1]]`."""
@@ -45,9 +49,9 @@ class Inventory:
         self._frequency, self._rarest = frequency / frequency.sum(), 1 / frequency.sum()
         self._vectors = feature_matrix(self.segments[: self.size]).astype(float)
         near = self._nearness(self.segments, self._frequency)
-        self._scale = 0.5 / near.sum(0)
+        self._scale = _SIMILAR / near.sum(0)
         same = np.eye(len(self.segments), self.size)
-        self._likeness = 0.4 * same + self._scale * near + 0.1 * self._frequency[:, None]
+        self._likeness = _SAME * same + self._scale * near + _ANY * self._frequency[:, None]
 
     def unseen(self, reflexes: Reflexes, *protoforms: Word) -> list[str]:
         words = [*(word for _, word in reflexes), *protoforms]
@@ -58,9 +62,9 @@ class Inventory:
 
     def code_set(self, reflexes: Reflexes, unseen: Sequence[str] = ()) -> CodedSet:
         return CodedSet(
-            np.array([id_ for _, word in reflexes for id_ in self.code(word, unseen)]),
-            np.cumsum([0, *(len(word) for _, word in reflexes)]),
-            np.array([self._languages[name] for name, _ in reflexes]),
+            symbols=np.array([id_ for _, word in reflexes for id_ in self.code(word, unseen)]),
+            starts=np.cumsum([0, *(len(word) for _, word in reflexes)]),
+            languages=np.array([self._languages[name] for name, _ in reflexes]),
         )
 
     def own(self, reflexes: Reflexes) -> list[str]:
@@ -75,14 +79,16 @@ class Inventory:
         likeness, frequency = self._likeness, self._frequency
         if unseen:
             rare = np.full(len(unseen), self._rarest)
-            rows = self._scale * self._nearness(unseen, rare) + 0.1 * self._rarest
-            likeness, frequency = np.vstack([likeness, rows]), np.r_[frequency, rare]
+            rows = self._scale * self._nearness(unseen, rare) + _ANY * self._rarest
+            likeness, frequency = np.vstack([likeness, rows]), np.concatenate([frequency, rare])
         likeness, frequency = likeness[coded.symbols], frequency[coded.symbols]
         if more:
-            copies = 0.9 * (coded.symbols[:, None] == more) + 0.1 * frequency[:, None]
+            copies = (1 - _ANY) * (coded.symbols[:, None] == more) + _ANY * frequency[:, None]
             likeness = np.hstack([likeness, copies])
-        return Sounds(np.array([*range(self.size), *more]), likeness, frequency)
+        return Sounds(
+            ancestors=np.array([*range(self.size), *more]), likeness=likeness, frequency=frequency
+        )
 
     def _nearness(self, segments: Sequence[str], frequency: np.ndarray) -> np.ndarray:
         distance = cdist(feature_matrix(segments), self._vectors, "sqeuclidean")
-        return np.exp(-distance / 4) * frequency[:, None] ** 0.5
+        return np.exp(-distance / _ONE_FEATURE) * frequency[:, None] ** 0.5

@@ -8,20 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from wugsmith.data.cognates.sets import Reflexes, Word
-from wugsmith.stochastic.proto.channel import align, count_chunks, emissions
-from wugsmith.stochastic.proto.coding import EDGE, CodedSet, Inventory
-from wugsmith.stochastic.proto.counts import new_counts
-from wugsmith.stochastic.proto.evidence import (
-    ENVIRONMENTS,
-    HISTORIES,
-    SURROUNDINGS,
-    count_views,
-    describe,
-)
+from wugsmith.stochastic.proto.channel import align, chunk_observations, count_chunks, emissions
+from wugsmith.stochastic.proto.coding import EDGE, Inventory
+from wugsmith.stochastic.proto.contexts import context_observations, count_contexts
+from wugsmith.stochastic.proto.counts import Counts
+from wugsmith.stochastic.proto.evidence import REFLEX, describe
 from wugsmith.stochastic.proto.search import count_trigrams, next_segments, propose, trigram_rows
 from wugsmith.stochastic.proto.shapes import Shapes
 
-_PASSES = 3
+_PASSES = 3  # Over all the sets, each aligned again by the counts of the others.
 
 
 class Candidates(NamedTuple):
@@ -47,8 +42,7 @@ class Corpus:
         self._protoforms = [np.array(self.inventory.code(word)) for word in protoforms]
         shapes = [(len(s), len(word) + 1) for s, word in zip(sets, protoforms, strict=True)]
         sizes = [words * places for words, places in shapes]
-        views = len(ENVIRONMENTS) + len(SURROUNDINGS) + len(HISTORIES)
-        self._counts = new_counts(2 * sum(sizes) * (views + 2 * (_PASSES + 1)))
+        self._counts = Counts()
         self._trigrams = trigram_rows(self._protoforms, self.inventory.size)
         self._shapes = Shapes(protoforms)
         if cuts is None:
@@ -93,13 +87,15 @@ class Corpus:
         names = self.inventory.segments[: self.inventory.size] + new
         coded = self.inventory.code_set(reflexes, unseen)
         sounds = self.inventory.sounds(coded, unseen, self.inventory.code(tuple(new), unseen))
-        table = emissions(self._counts, coded, sounds, np.arange(1, len(names)))
+        table = emissions(self._counts.table, coded, sounds, np.arange(1, len(names)))
         found, scores = propose(table, coded, self._trigrams, width)
         found = found[scores > -np.inf]
         words = [tuple([names[c] for c in row[: row.index(EDGE)]]) for row in found.tolist()]
-        whole, each = describe(self._counts, table, coded, sounds.ancestors, found)
+        whole, each = describe(self._counts.table, table, coded, sounds.ancestors, found)
         shape = self._shapes.describe(names, found, np.diff(coded.starts))
-        return Candidates(words, whole, each, shape, coded.languages)
+        return Candidates(
+            protoforms=words, whole=whole, each=each, shape=shape, languages=coded.languages
+        )
 
     def explain(self, reflexes: Reflexes, protoforms: Sequence[Word]) -> np.ndarray:
         """The log probability of the reflexes given each protoform, on the best alignment."""
@@ -111,8 +107,9 @@ class Corpus:
         for row, word in zip(found, words, strict=True):
             row[: len(word)] = [id_ if id_ < size else size + more.index(id_) for id_ in word]
         sounds = self.inventory.sounds(coded, unseen, more)
-        table = emissions(self._counts, coded, sounds, np.unique(found))
-        return describe(self._counts, table, coded, sounds.ancestors, found)[1][..., 0].sum(1)
+        table = emissions(self._counts.table, coded, sounds, np.unique(found))
+        _, each = describe(self._counts.table, table, coded, sounds.ancestors, found)
+        return each[..., REFLEX].sum(1)
 
     def prior(self, reflexes: Reflexes, protoform: Word) -> float:
         """The trigram log probability of a protoform of the segments that `search` may use."""
@@ -127,25 +124,32 @@ class Corpus:
         return total
 
     def _count(self, index: int, times: int) -> None:
-        aligned = self._sets[index], self._protoforms[index], self._cuts[index]
-        count_chunks(self._counts, *aligned, times)
-        count_views(self._counts, *aligned, times)
-        count_trigrams(self._trigrams, self._protoforms[index], times)
+        coded, protoform, cuts = self._sets[index], self._protoforms[index], self._cuts[index]
+        size = len(coded.languages), len(protoform)
+        counts = self._counts.with_room(chunk_observations(*size) + context_observations(*size))
+        count_chunks(counts, coded, protoform, cuts, times)
+        count_contexts(counts, coded, protoform, cuts, times)
+        count_trigrams(self._trigrams, protoform, times)
 
     def _align(self) -> list[np.ndarray]:
         """By phonetic likeness first, and then each set again by the counts of all the others."""
-        pairs = list(zip(self._sets, self._protoforms, strict=True))
-        counts = new_counts(4 * (_PASSES + 1) * sum(len(c.languages) * len(p) for c, p in pairs))
+        counts, indices = Counts(), range(len(self._sets))
 
-        def best(coded: CodedSet, protoform: np.ndarray) -> np.ndarray:
-            table = emissions(counts, coded, self.inventory.sounds(coded), protoform)
+        def best(index: int) -> np.ndarray:
+            coded, protoform = self._sets[index], self._protoforms[index]
+            table = emissions(counts.table, coded, self.inventory.sounds(coded), protoform)
             return align(table, coded, protoform)
 
-        cuts = [best(*pair) for pair in pairs]
-        for pair, places in zip(pairs, cuts, strict=True):
-            count_chunks(counts, *pair, places, 1)
-        for index, pair in list(enumerate(pairs)) * _PASSES:
-            count_chunks(counts, *pair, cuts[index], -1)
-            cuts[index] = best(*pair)
-            count_chunks(counts, *pair, cuts[index], 1)
+        def count(index: int, times: int) -> None:
+            coded, protoform = self._sets[index], self._protoforms[index]
+            table = counts.with_room(chunk_observations(len(coded.languages), len(protoform)))
+            count_chunks(table, coded, protoform, cuts[index], times)
+
+        cuts = list(map(best, indices))
+        for index in indices:
+            count(index, 1)
+        for index in [*indices] * _PASSES:
+            count(index, -1)
+            cuts[index] = best(index)
+            count(index, 1)
         return cuts

@@ -21,7 +21,7 @@ from wugsmith.progress import progress
 from wugsmith.stochastic.choice import fit_choice
 from wugsmith.stochastic.proto.base import Ranking, Reconstructor
 from wugsmith.stochastic.proto.corpus import Candidates, Corpus
-from wugsmith.stochastic.proto.evidence import OF_PROTOFORM, OF_REFLEX
+from wugsmith.stochastic.proto.evidence import OF_PROTOFORM, OF_REFLEX, REFLEX
 from wugsmith.stochastic.proto.laws import Laws, find_laws, law_table
 from wugsmith.stochastic.proto.reflexes.model import ReflexPredictor
 from wugsmith.stochastic.proto.shapes import OF_SHAPE
@@ -191,7 +191,8 @@ class SoundCorrespondences(Reconstructor):
     def _features(self, found: Candidates) -> np.ndarray:
         """Sums over words grow with the root of their number, as sisters are not independent."""
         total, root = found.each.sum(1), len(found.languages) ** 0.5
-        own = found.each[..., 0] @ (found.languages[:, None] == np.arange(len(self.daughters)))
+        is_in_language = found.languages[:, None] == np.arange(len(self.daughters))
+        own = found.each[..., REFLEX] @ is_in_language
         return np.hstack([total / root, total / root**2, own / root, found.whole, found.shape])
 
     def _distribution(self, reflexes: Reflexes) -> dict[Word, float]:

@@ -4,44 +4,57 @@ A protoform grows from the left, under a trigram model. For each daughter's word
 keeps the probability of having produced each prefix, summed over alignments.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from wugsmith.kernels import kernel, leaf
 from wugsmith.stochastic.proto.channel import CHUNK
 from wugsmith.stochastic.proto.coding import EDGE, CodedSet
 
+# Related daughters repeat one another's evidence, so that of n words counts as that of n ** 0.6.
+_DISTRUST = 0.4
+_ENDING = 0.5  # In looking ahead, the chance that a protoform ends once its reflex has.
+_TINY = 1e-150  # Far enough from underflow that two such numbers can be multiplied.
+_UNIGRAMS = 0  # The row of counts without a context.
 
-def trigram_rows(protoforms: list[np.ndarray], size: int) -> tuple[np.ndarray, np.ndarray]:
-    """Empty counts, with a row for no context, for each segment, and for each attested pair."""
+
+class Trigrams(NamedTuple):
+    """`counts` has the row of unigrams, then one after each segment, then one after each pair."""
+
+    counts: np.ndarray  # (contexts, next segment)
+    pairs: np.ndarray  # (segments, segments): the row of a pair, or 0 if it is not attested
+
+
+def trigram_rows(protoforms: list[np.ndarray], size: int) -> Trigrams:
+    """Empty counts for these protoforms, whose segments are below `size`."""
     pairs = np.zeros((size, size), np.int64)
     for word in protoforms:
         padded = np.array([EDGE, EDGE, *word])
         pairs[padded[:-1], padded[1:]] = 1
     pairs[pairs > 0] = 1 + size + np.arange(pairs.sum())
-    return np.zeros((pairs.max() + 1, size), np.float32), pairs
+    return Trigrams(counts=np.zeros((pairs.max() + 1, size), np.float32), pairs=pairs)
 
 
 @leaf
-def count_trigrams(trigrams: tuple[np.ndarray, np.ndarray], word: np.ndarray, times: int) -> None:
+def count_trigrams(trigrams: Trigrams, word: np.ndarray, times: int) -> None:
     counts, pairs = trigrams
     before = last = EDGE
     for i in range(len(word) + 1):
         segment = word[i] if i < len(word) else EDGE
-        for row in (0, 1 + last, pairs[before, last]):
+        for row in (_UNIGRAMS, 1 + last, pairs[before, last]):
             counts[row, segment] += times
         before, last = last, segment
 
 
 @leaf
-def next_segments(
-    trigrams: tuple[np.ndarray, np.ndarray], before: int, last: int, out: np.ndarray
-) -> None:
+def next_segments(trigrams: Trigrams, before: int, last: int, out: np.ndarray) -> None:
     """The probability of each column after two others, with Witten-Bell smoothing."""
     counts, pairs = trigrams
     size = len(pairs)
     out[:] = 1 / len(out)
     pair = pairs[before, last] if max(before, last) < size else 0
-    for row in (0, 1 + last if last < size else -1, pair if pair else -1):
+    for row in (_UNIGRAMS, 1 + last if last < size else -1, pair if pair else -1):
         if row >= 0:
             total, types = 0.0, 1.0
             for segment in range(size):
@@ -54,14 +67,14 @@ def next_segments(
 
 @kernel
 def propose(
-    table: np.ndarray, coded: CodedSet, trigrams: tuple[np.ndarray, np.ndarray], width: int
+    table: np.ndarray, coded: CodedSet, trigrams: Trigrams, width: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Protoforms as rows of columns, padded with EDGE, and their scores. The best `width` count."""
     words, columns = len(coded.languages), table.shape[2]
     edges = coded.starts + np.arange(words + 1)
-    ahead = _look_ahead(table, edges, trigrams[0][0])
-    # Related daughters repeat one another's evidence, so it is not taken at face value.
-    trust = words**-0.4
+    ahead = _look_ahead(table, edges, trigrams.counts[_UNIGRAMS])
+    trust = words**-_DISTRUST
+    # Generous: twice the longest reflex, and a few segments more for very short ones.
     longest = 2 * np.max(edges[1:] - edges[:-1]) + 4
 
     # Hypothesis h of a given length has the number `length * width + h`.
@@ -118,7 +131,7 @@ def _look_ahead(table: np.ndarray, edges: np.ndarray, unigrams: np.ndarray) -> n
         last = edges[word + 1] - 1
         ahead[last, EDGE] = 1
         for row in range(last, edges[word] - 1, -1):
-            rest[row], silent = 0.5 * (row == last), 0.0
+            rest[row], silent = _ENDING * (row == last), 0.0
             for column in range(1, len(unigrams)):
                 share = (unigrams[column] + 1) / total
                 silent += share * table[row, 0, column]
@@ -139,14 +152,14 @@ def _weigh(
     total, product = scratch[0], scratch[1]
     out[:], product[:] = 0, 1
     for word in range(len(edges) - 1):
-        total[:] = 1e-150
+        total[:] = _TINY
         for row in range(edges[word], edges[word + 1]):
             for column in range(len(out)):
                 total[column] += forward[row] * ahead[row, column]
         # Logarithms are slow, so they are taken only when a product nears underflow.
         for column in range(len(out)):
             product[column] *= total[column]
-            if product[column] < 1e-150 or word == len(edges) - 2:
+            if product[column] < _TINY or word == len(edges) - 2:
                 out[column] += np.log(product[column])
                 product[column] = 1
 

@@ -5,6 +5,7 @@ A few hundred words are enough to learn these, and too few to learn trigrams of 
 
 from collections.abc import Sequence
 from functools import cache
+from statistics import median
 
 import numpy as np
 
@@ -15,11 +16,12 @@ from wugsmith.stochastic.proto.coding import EDGE
 OF_SHAPE = ("classes", "longer than all", "shorter than all", "off the median", "as long as one")
 VOWEL, SONORANT, OBSTRUENT, OTHER = range(EDGE + 1, EDGE + 5)
 CLASSES = OTHER + 1
+_PRIOR_COUNT = 0.1  # Of each trigram of classes.
 
 
 class Shapes:
     def __init__(self, protoforms: Sequence[Word]) -> None:
-        counts = np.full((CLASSES, CLASSES, CLASSES), 0.1)
+        counts = np.full((CLASSES, CLASSES, CLASSES), _PRIOR_COUNT)
         for word in protoforms:
             np.add.at(counts, _triples(np.array([[*map(major_class, word), EDGE]])), 1)
         self._logs = np.log(counts / counts.sum(2, keepdims=True))
@@ -28,11 +30,15 @@ class Shapes:
     def describe(self, names: list[str], found: np.ndarray, lengths: np.ndarray) -> np.ndarray:
         """`found` has rows of positions in `names`, and `lengths` are those of the reflexes."""
         classes = np.array(list(map(major_class, names)))[found]
-        longer = (found != EDGE).sum(1, keepdims=True) - np.sort(lengths)
-        middle = longer[:, [len(lengths) // 2, (len(lengths) - 1) // 2]].mean(1)
-        outside = np.maximum(longer[:, -1], 0), np.maximum(-longer[:, 0], 0)
-        chances = self._logs[_triples(classes)].sum(1)
-        return np.column_stack([chances, *outside, abs(middle), (longer == 0).any(1)])
+        length, reflexes = (found != EDGE).sum(1), lengths.tolist()
+        measures = {
+            "classes": self._logs[_triples(classes)].sum(1),
+            "longer than all": np.maximum(length - max(reflexes), 0),
+            "shorter than all": np.maximum(min(reflexes) - length, 0),
+            "off the median": abs(length - median(reflexes)),
+            "as long as one": (length[:, None] == lengths).any(1),
+        }
+        return np.column_stack([measures[name] for name in OF_SHAPE])
 
 
 @cache
