@@ -167,3 +167,10 @@ def test_counts_survive_the_growth_of_their_table():
         observe(counts.with_room(1), context, 7, times)
     assert rows < len(counts.table) <= 4 * rows
     assert [count(counts.table, context) for context in contexts] == list(range(len(contexts)))
+
+
+def test_reflexes_keep_repeated_labels_and_take_an_empty_table(model, family):
+    items = family[200:202].drop(columns=["form", "East"]).set_axis([7, 7])
+    found = model.predict_reflexes(items)
+    assert found.index.tolist() == [7, 7] and found.form.tolist() == family.East[200:202].tolist()
+    assert model.predict_reflexes(family[:0]).empty

@@ -153,10 +153,11 @@ class SoundCorrespondences(Reconstructor):
         table = segmented(items).reset_index(drop=True)
         found = self._reflex_predictor.predict_reflexes(table, k)
         found = found[found.language.isin(self.daughters)]
-        protoforms = table.get("form", pd.Series("", table.index)).str.partition(" / ")[0]
-        lacking = table[(protoforms == "") & table.index.isin(found.index)]
-        protoforms[lacking.index] = self.predict(lacking).form.tolist()
-        found.insert(int("id" in found), "protoform", protoforms[found.index].tolist())
+        given = table.form.tolist() if "form" in table else [""] * len(table)
+        protoforms = {row: given[row].partition(" / ")[0] for row in found.index}
+        lacking = [row for row, protoform in protoforms.items() if not protoform]
+        protoforms |= self.predict(table.iloc[lacking]).form.to_dict()
+        found.insert(int("id" in found), "protoform", [protoforms[row] for row in found.index])
         return found.set_axis(items.index[found.index])
 
     def to_archive(self) -> Archive:
