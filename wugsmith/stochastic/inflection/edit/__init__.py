@@ -27,12 +27,13 @@ insertion that repeats a letter nearby. Both give the MaxEnt expert *hints* of t
 Adding a feature
 ----------------
 1. To combine attributes that exist, add a line to `templates.py`, and go to step 4.
-2. Name the new attribute in `attributes.py`: say, add `"ends_in_vowel": 1` to `ENVIRONMENT`.
-3. Set it where that record is filled, here in `environment.py`:
+2. Name the new attribute in `attributes.py`, such as `"ends_in_vowel": 1` in `ENVIRONMENT`.
+3. Set it where that record is filled, here in the last loop of `environment.describe`:
    `here.ends_in_vowel = sound_of(sound_classes, lemma[-1]) == sounds.VOWEL`.
    The trees now ask about it, and templates can name it. Every buffer grows to fit.
 4. Raise `FEATURES_VERSION` in `storage.py`, so that saved models are fitted again from their rows.
-   Do so after any change that gives saved weights or trees another meaning.
+   Do so after any change that gives saved weights or trees another meaning. Then run
+   `python tests/formats/make.py`, which saves a tiny model of the new version for the tests.
 
 `wugsmith/kernels.py` says how to check indices, and when to delete compiled code. The settings in
 this package were chosen on the development sets of the tasks in `docs/results.md`, unless a comment
