@@ -1,26 +1,32 @@
+"""`Arcs` reads and writes OpenFst's binary format, which a new Pynini might change."""
+
 import numpy as np
 import pynini
 import pytest
 
-import wugsmith as ws
-from wugsmith import limits
-from wugsmith.fst.arrays import Arcs, composes_past
-from wugsmith.stochastic.grammar import Delete, Gen, Inventory, Markedness, Max
+from wugsmith.fst.arrays import Arcs
+
+CHANGED = "OpenFst's binary layout has changed: see wugsmith/fst/arrays.py"
 
 
-@pytest.mark.parametrize("seed", range(10))
-def test_the_size_of_a_composition_is_openfst_s(seed):
-    rng = np.random.default_rng(seed)
-    first, second = (
-        Arcs.acceptor(*rng.integers([0, 1, 0], [8, 4, 8], (25, 3)).T, [True] * 8) for _ in "ab"
-    )
-    size = len(Arcs.of(pynini.compose(first.machine(), second.machine(), connect=False)).source)
-    assert composes_past(first, second, size - 1)
-    assert not composes_past(first, second, size)
+def listed(machine):
+    arcs = [
+        (state, arc.ilabel, arc.olabel, float(arc.weight), arc.nextstate)
+        for state in machine.states()
+        for arc in machine.arcs(state)
+    ]
+    return arcs, [float(machine.final(state)) for state in machine.states()], machine.start()
 
 
-@pytest.mark.parametrize("constraint", [Max(), Markedness("C C")], ids=str)
-def test_the_limit_on_arcs_holds_with_and_without_a_context(constraint, monkeypatch):
-    monkeypatch.setattr(limits, "GRAMMAR_ARCS", 3)
-    with pytest.raises(ws.InputError, match="past the limit of 3 arcs"):
-        ws.Parallel(Gen(Inventory("p t a"), Delete("C")), [constraint])
+@pytest.mark.parametrize("seed", range(5))
+def test_arrays_agree_with_pynini_s_own_account(seed):
+    rng, machine = np.random.default_rng(seed), pynini.Fst()
+    machine.add_states(6)
+    for source, upper, lower, weight, target in rng.integers(6, size=(20, 5)).tolist():
+        machine.add_arc(source, pynini.Arc(upper, lower, weight / 2, target))
+    machine.set_start(2).set_final(4, 1.5).arcsort()
+    arcs = Arcs.of(machine)
+    columns = (arcs.source, arcs.upper, arcs.lower, arcs.weight, arcs.target)
+    ours = list(zip(*columns, strict=True)), arcs.final.tolist(), arcs.start
+    assert ours == listed(machine), CHANGED
+    assert listed(arcs.machine()) == listed(machine), CHANGED

@@ -116,7 +116,7 @@ def test_spelling_keeps_segments_apart():
     [
         (lambda: Inventory("a я"), "'я' has no known features"),
         (lambda: Inventory("a a"), "once"),
-        (lambda: INVENTORY["[+voice]"], "'voice' is not a feature"),
+        (lambda: INVENTORY["[+vioce]"], "'vioce' is not a feature"),
         (lambda: INVENTORY["[voi]"], "signs"),
         (lambda: INVENTORY.parse("tax"), "'tax' has 'x'"),
         (lambda: INVENTORY.parse("a" * 251), "limit"),
@@ -124,7 +124,7 @@ def test_spelling_keeps_segments_apart():
         (lambda: Rule("t -> d / V"), "needs one _"),
         (lambda: apply("t -> d / Q _", "t"), "'Q' is neither"),
         (lambda: apply("t -> N", "t"), "m or n or ŋ"),
-        (lambda: apply("t -> d / a # _", "t"), "edge"),
+        (lambda: apply("t -> d / (a _", "t"), "this has no ), at the ▸ in '▸(a'"),
         (lambda: candidates("ta", pynini.accep("x")), "label 120"),
     ],
 )

@@ -1,16 +1,20 @@
 """Pynini machines as numpy arrays, and back.
 
-Visiting arcs one by one from Python is the slowest part of compiling a grammar, so both
-directions go through OpenFst's binary format.
+Visiting arcs one by one from Python takes most of the time of an analogy's retrieval, so both
+directions go through OpenFst's binary format. A test compares that with Pynini's own account.
 """
 
 import struct
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pynini
 from numpy.typing import ArrayLike
+
+from wugsmith import limits
+from wugsmith.errors import InputError
 
 # Magic number, types, version, flags and properties; then start, states and arcs.
 _PREFIX = struct.pack("<ii6si8siiq", 2125659606, 6, b"vector", 8, b"standard", 2, 0, 3)
@@ -70,37 +74,59 @@ class Arcs:
         return pynini.Fst.read_from_string(_PREFIX + sizes + words.tobytes()).arcsort()
 
 
-def composes_past(first: Arcs, second: Arcs, limit: int) -> bool:
-    """Whether two acceptors without epsilons have so many arcs together. OpenFst cannot stop."""
-    labels, states = 1 + max(first.upper.max(), second.upper.max()), len(second.final)
-    if (
-        np.bincount(first.upper, minlength=labels) @ np.bincount(second.upper, minlength=labels)
-        <= limit
-    ):
-        return False
-    keys = second.source * labels + second.upper
-    first, second = first.take(np.argsort(first.source)), second.take(order := np.argsort(keys))
-    ours = np.searchsorted(first.source, np.arange(len(first.final) + 1))
-    theirs = np.searchsorted(keys[order], np.arange(states * labels + 1))
-    seen = frontier = np.array([first.start * states + second.start])
-    while len(frontier):
-        for part in np.array_split(frontier, 1 + len(frontier) // 2_000):
-            pairs, arcs = _runs(ours, part // states)
-            paired, matches = _runs(theirs, part[pairs] % states * labels + first.upper[arcs])
-            if (limit := limit - len(matches)) < 0:
-                return True
-            reached = first.target[arcs[paired]].astype(np.int64) * states + second.target[matches]
-            frontier = np.union1d(frontier, reached)
-        frontier = np.setdiff1d(frontier, seen)
-        seen = np.r_[seen, frontier]
-    return False
+State = TypeVar("State", bound=Hashable)
 
 
-def _runs(starts: np.ndarray, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Every position in the run of each key, and which of the keys it belongs to."""
-    sizes = starts[keys + 1] - starts[keys]
+def explore(
+    start: State,
+    moves: Callable[[State], Iterable[tuple[int, float, State]]],
+    final: Callable[[State], float | None],
+) -> Arcs:
+    """Build an acceptor from a description of its states, which may be any hashable values.
+
+    Args:
+        start: The first state.
+        moves: Gives the label, weight and target of each arc that leaves a state.
+        final: Gives a state's final weight, or None if it is not final.
+
+    Raises:
+        InputError: If there are more arcs than the limit.
+    """
+    states, numbers = [start], {start: 0}
+    arcs = []
+    for source, state in enumerate(states):
+        for label, weight, following in moves(state):
+            if following not in numbers:
+                numbers[following] = len(states)
+                states.append(following)
+            arcs.append((source, label, weight, numbers[following]))
+        if len(arcs) > limits.PART_ARCS:
+            raise InputError(f"its machine is past the limit of {limits.PART_ARCS:,} arcs")
+    sources, labels, weights, targets = np.array(arcs, dtype=float).reshape(-1, 4).T
+    finals = [np.inf if (weight := final(state)) is None else weight for state in states]
+    labels = labels.astype(int)
+    return Arcs(sources.astype(int), labels, labels, weights, targets.astype(int), np.array(finals))
+
+
+def spans(first: np.ndarray, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Lay several stretches of an array end to end. Stretch k is `first[k]:first[k + 1]`.
+
+    Returns:
+        For each position in the stretches of `keys`: which of the keys it belongs to, and the
+        position itself.
+
+    >>> spans(np.array([0, 2, 2, 5]), np.array([2, 0]))
+    (array([0, 0, 0, 1, 1]), array([2, 3, 4, 0, 1]))
+    """
+    sizes = first[keys + 1] - first[keys]
     owners = np.repeat(np.arange(len(keys)), sizes)
-    return owners, np.arange(len(owners)) + (starts[keys] - np.cumsum(sizes) + sizes)[owners]
+    offsets = first[keys] - (np.cumsum(sizes) - sizes)
+    return owners, np.arange(len(owners)) + offsets[owners]
+
+
+def firsts(owners: np.ndarray, size: int) -> np.ndarray:
+    """Where each of `size` stretches begins, and the last ends, once sorted by owner."""
+    return np.concatenate([[0], np.cumsum(np.bincount(owners, minlength=size))])
 
 
 def _layout(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

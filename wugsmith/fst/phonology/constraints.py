@@ -4,28 +4,41 @@ A `context` such as `"_ V"` or `"# _"` makes a faithfulness constraint positiona
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 
 import numpy as np
+import pynini
 
-from wugsmith.errors import InputError, quote
 from wugsmith.fst.arrays import Arcs
-from wugsmith.fst.phonology.gen import Gen
-from wugsmith.fst.phonology.patterns import NULL, Pairs, annotate, split_context, tokens
+from wugsmith.fst.phonology.pairs import Pairs
+from wugsmith.fst.phonology.patterns import count_matches, count_sites
 
 
 @dataclass(frozen=True)
 class Constraint(ABC):
+    """The base of all constraints. One of your own needs a `counter`, and a name or `describe`.
+
+    Args:
+        name: The name of its weight.
+    """
+
     name: str = field(default="", kw_only=True)
 
     @abstractmethod
-    def counter(self, pairs: Pairs) -> Arcs:
-        """An acceptor of aligned candidates whose weight is the number of violations."""
+    def counter(self, pairs: Pairs) -> Arcs | pynini.Fst:
+        """The machine that counts its violations.
 
-    @abstractmethod
+        Args:
+            pairs: The pairs of underlying and surface symbols that candidates are made of.
+
+        Returns:
+            An acceptor of every string of pairs, whose labels are their positions in
+            `pairs.pairs` plus 1. A candidate's violations are the weight of its lightest path.
+        """
+
     def describe(self) -> str:
         """The name that it goes by when it is given none."""
+        return type(self).__name__
 
     def __str__(self) -> str:
         return self.name or self.describe()
@@ -33,19 +46,23 @@ class Constraint(ABC):
 
 @dataclass(frozen=True)
 class Markedness(Constraint):
-    """One violation wherever a match of the pattern ends, as in `Markedness("[-son +voi] #")`."""
+    """One violation wherever a match of the pattern ends.
+
+    Args:
+        pattern: What is banned, as in `"[-son +voi] #"` or `"[+nas αplace] [-son -αplace]"`.
+        tier: A class, such as `"V"`. The pattern looks past all other segments.
+        name: The name of its weight; by default the pattern, starred.
+    """
 
     pattern: str
+    _: KW_ONLY
+    tier: str = ""
 
     def counter(self, pairs: Pairs) -> Arcs:
-        items = tokens(self.pattern)
-        right = [items.pop()] if items[-1:] == ["#"] else []
-        if items in ([], ["#"]) or pairs.item(items[-1]).optional:
-            raise InputError("a pattern must end in a segment or class that is not optional")
-        return pairs.sites(pairs.item(items[-1]).labels, items[:-1], right)
+        return count_matches(pairs, self.pattern, self.tier)
 
     def describe(self) -> str:
-        return f"*{self.pattern}"
+        return f"*{self.pattern}" + (f" on {self.tier}" if self.tier else "")
 
 
 @dataclass(frozen=True)
@@ -54,18 +71,29 @@ class TwoLevel(Markedness):
 
     `TwoLevel("/[-son]/ [-son -cg]")` bans a lax obstruent after an underlying obstruent, whether
     or not that one is pronounced.
+
+    Args:
+        pattern: As for `Markedness`, with `/k/` for an underlying segment and `k>ŋ` for a pair.
+        tier: A class of underlying segments. The pattern looks past all others.
+        name: The name of its weight.
     """
 
 
 @dataclass(frozen=True)
 class Max(Constraint):
-    """Do not delete these segments."""
+    """Do not delete.
+
+    Args:
+        segments: The underlying segments that it protects; by default all.
+        context: Where, as in `"_ V"`; by default anywhere.
+        name: The name of its weight.
+    """
 
     segments: str = "[]"
     context: str = ""
 
     def counter(self, pairs: Pairs) -> Arcs:
-        return pairs.sites(pairs.matching(f"{self.segments}>∅"), *split_context(self.context))
+        return count_sites(pairs, f"{self.segments}>∅", self.context)
 
     def describe(self) -> str:
         return _title("Max", self.segments, self.context)
@@ -73,13 +101,19 @@ class Max(Constraint):
 
 @dataclass(frozen=True)
 class Dep(Constraint):
-    """Do not insert these segments."""
+    """Do not insert.
+
+    Args:
+        segments: The surface segments that it bans; by default all.
+        context: Where, as in `"# _"`; by default anywhere.
+        name: The name of its weight.
+    """
 
     segments: str = "[]"
     context: str = ""
 
     def counter(self, pairs: Pairs) -> Arcs:
-        return pairs.sites(pairs.matching(f"∅>{self.segments}"), *split_context(self.context))
+        return count_sites(pairs, f"∅>{self.segments}", self.context)
 
     def describe(self) -> str:
         return _title("Dep", self.segments, self.context)
@@ -87,42 +121,30 @@ class Dep(Constraint):
 
 @dataclass(frozen=True)
 class Ident(Constraint):
-    """Do not change this feature in these underlying segments."""
+    """Do not change a feature.
+
+    Args:
+        feature: A feature, or a node such as `place`.
+        segments: The underlying segments that it protects; by default all.
+        context: Where, as in `"_ V"`; by default anywhere.
+        name: The name of its weight.
+    """
 
     feature: str
     segments: str = "[]"
     context: str = ""
 
     def counter(self, pairs: Pairs) -> Arcs:
-        pairs.inventory.check_features([self.feature])
-        value = {segment: row[self.feature] for segment, row in pairs.inventory.features.items()}
+        chart = pairs.inventory.chart
+        features = chart.under([self.feature])
+        value = {segment: [row[name] for name in features] for segment, row in chart.rows.items()}
         differs = np.array([value.get(a) != value.get(b) for a, b in pairs.pairs])
-        focus = differs & pairs.matching(f"{self.segments}>[]")
-        return pairs.sites(focus, *split_context(self.context))
+        return count_sites(pairs, f"{self.segments}>[]", self.context, among=differs)
 
     def describe(self) -> str:
         return _title(f"Ident({self.feature})", self.segments, self.context)
 
 
 def _title(family: str, segments: str, context: str) -> str:
-    return family + f"({segments})" * (segments != "[]") + f"/{context}" * bool(context)
-
-
-def evaluator(
-    gen: Gen, constraints: Sequence[Constraint], serial: bool = False
-) -> tuple[Arcs, np.ndarray]:
-    """GEN and the constraints in one transducer, whose arc weights number rows of violations."""
-    alignments, pairs = gen.alignments(serial)
-    counters = []
-    for constraint in constraints:
-        if not isinstance(constraint, Constraint):
-            raise InputError(f"{quote(constraint)} is not a constraint; try Markedness(...)")
-        try:
-            counters.append(constraint.counter(pairs))
-        except InputError as error:
-            raise InputError(f"the constraint {quote(constraint)}: {error}") from None
-    machine, violations = annotate(alignments, counters)
-    label = gen.inventory.alphabet.label
-    sides = np.array([[0 if s == NULL else label(s) for s in pair] for pair in pairs.pairs])
-    upper, lower = sides[machine.upper - 1].T
-    return machine.having(upper=upper, lower=lower), violations
+    where = f"/{context}" if context else ""
+    return family + where if segments == "[]" else f"{family}({segments}){where}"

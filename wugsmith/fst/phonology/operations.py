@@ -1,65 +1,161 @@
 """What can happen to a segment: rules, and the operations that GEN is made of.
 
 >>> from wugsmith.fst.phonology.inventory import Inventory
->>> Rule("[-son] -> [+nas +son] / _ [+nas]").outputs(Inventory("p k m ŋ a"), "k")
-('ŋ',)
+>>> Rule("[-son] -> [+nas] / _ [+nas]").effects(Inventory("p k m ŋ a"))
+{'p': ('m',), 'k': ('ŋ',)}
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass
-from itertools import compress
-
-import numpy as np
+from typing import ClassVar, NamedTuple
 
 from wugsmith.errors import InputError, quote
-from wugsmith.fst.arrays import Arcs
+from wugsmith.fst.phonology.bundles import NO_BINDINGS, Bindings, values
 from wugsmith.fst.phonology.inventory import Form, Inventory
-from wugsmith.fst.phonology.patterns import NULL, NULLS, Pairs, annotate, split_context, tokens
+from wugsmith.fst.phonology.notation import NULLS, Either, Item, read_pattern, split_context
+from wugsmith.fst.phonology.pairs import NULL
+
+# What each symbol may become. The null symbol stands for a gap, or for deletion.
+Effects = Mapping[str, Form]
+
+
+class Operation:
+    """Something that GEN may do where its context holds in the input."""
+
+    context: str
+    tier: ClassVar[str] = ""
+    # How many symbols it may insert in one gap.
+    most: ClassVar[int] = 1
+
+    @property
+    def focus(self) -> str:
+        """The notation of what it changes, which may share variables with its context."""
+        return ""
+
+    def effects(self, inventory: Inventory, bindings: Bindings = NO_BINDINGS) -> Effects:
+        """What it makes of each symbol that it changes."""
+        raise NotImplementedError
+
+    def spends(self, inventory: Inventory, symbol: str, result: str) -> frozenset[object]:
+        """What it uses up of a segment, which no later operation may use again."""
+        return frozenset([self])
+
+    def why_idle(self, inventory: Inventory) -> str:
+        """Why it has no effects."""
+        return f"no segment of the inventory is {self.focus}"
 
 
 @dataclass(frozen=True)
-class Change:
-    """Turn a segment into any other that differs from it in these features alone."""
+class Change(Operation):
+    """Change one or more of these features, if the inventory has the resulting segment.
+
+    Features that merely follow go along: `Change("round")` need not mention [labial].
+
+    Args:
+        features: Features or nodes, as in `"voi"`, `"back round"` or `"place"`.
+        segments: The segments that may change; by default all.
+        context: Where, as in `"_ #"`; by default anywhere.
+    """
 
     features: str
     segments: str = "[]"
     context: str = ""
 
-    def outputs(self, inventory: Inventory, symbol: str) -> Form:
-        inventory.check_features(free := set(re.findall(r"[^\s,\[\]]+", self.features)))
-        if symbol not in inventory[self.segments] or symbol in inventory.hidden:
-            return ()
-        others = (other for other in inventory.segments if other != symbol)
-        return tuple(other for other in others if inventory.differences(symbol, other) <= free)
+    @property
+    def focus(self) -> str:
+        return self.segments
+
+    def effects(self, inventory: Inventory, bindings: Bindings = NO_BINDINGS) -> Effects:
+        chart = inventory.chart
+        free = self._free(inventory)
+        settings = dict.fromkeys(tuple(row[name] for name in free) for row in chart.rows.values())
+        found = {}
+        for segment in inventory.surface(inventory.members(self.segments, bindings)):
+            results = [
+                other
+                for setting in settings
+                for other in chart.counterparts(
+                    segment, dict(zip(free, setting, strict=True)), inventory.segments
+                )
+                if other != segment
+            ]
+            if results:
+                found[segment] = tuple(results)
+        return found
+
+    def _free(self, inventory: Inventory) -> tuple[str, ...]:
+        return inventory.chart.under(re.findall(r"[^\s,\[\]]+", self.features))
+
+    def spends(self, inventory: Inventory, symbol: str, result: str) -> frozenset[object]:
+        before, after = inventory.features[symbol], inventory.features[result]
+        return frozenset([self, *(f for f in self._free(inventory) if before[f] != after[f])])
+
+    def why_idle(self, inventory: Inventory) -> str:
+        if "[" in self.segments and not inventory[self.segments]:
+            return super().why_idle(inventory)
+        return f"no segment that it applies to has a counterpart that differs in {self.features}"
 
 
 @dataclass(frozen=True)
-class Delete:
+class Delete(Operation):
+    """Delete a segment.
+
+    Args:
+        segments: The segments that may go; by default all.
+        context: Where, as in `"C _ #"`; by default anywhere.
+    """
+
     segments: str = "[]"
     context: str = ""
 
-    def outputs(self, inventory: Inventory, symbol: str) -> Form:
-        return (NULL,) if symbol in inventory[self.segments] else ()
+    @property
+    def focus(self) -> str:
+        return self.segments
+
+    def effects(self, inventory: Inventory, bindings: Bindings = NO_BINDINGS) -> Effects:
+        return dict.fromkeys(inventory.members(self.segments, bindings), (NULL,))
 
 
 @dataclass(frozen=True)
-class Insert:
-    """Put one of these symbols between two segments, or at an edge."""
+class Insert(Operation):
+    """Put a symbol between two segments, or at an edge.
+
+    Args:
+        segments: The symbols that may come in.
+        context: Where, as in `"C _ C"`; by default anywhere.
+    """
 
     segments: str
     context: str = ""
 
-    def outputs(self, inventory: Inventory, symbol: str) -> Form:
-        return inventory[self.segments] if symbol == NULL else ()
+    @property
+    def focus(self) -> str:
+        return self.segments
+
+    def effects(self, inventory: Inventory, bindings: Bindings = NO_BINDINGS) -> Effects:
+        members = inventory.members(self.segments, bindings)
+        return {NULL: members} if members else {}
+
+
+class _Parts(NamedTuple):
+    target: str
+    result: str
+    context: str
 
 
 @dataclass(frozen=True)
-class Rule:
-    """`A -> B / C _ D`. B is a segment, `∅`, or feature values; A may be `∅`.
+class Rule(Operation):
+    """`A -> B / C _ D`, as an operation of GEN or as one of `OrderedRules`.
 
-    Feature values pick the nearest segment that has them. In `OrderedRules`, a rule applies at
-    each of its sites with a fitted probability, or always if it is `obligatory`.
+    Args:
+        notation: The rule. A may be `∅`. B is a segment, `∅`, or feature values; these leave a
+            segment as it is if the inventory has no counterpart with them.
+        name: The name of its weight; by default its notation.
+        obligatory: In `OrderedRules`, whether it always applies, and so has no weight.
+
+    Raises:
+        InputError: If the notation is not that of a rule.
     """
 
     notation: str
@@ -70,98 +166,62 @@ class Rule:
     def __post_init__(self) -> None:
         self._parts()
 
-    def _parts(self) -> tuple[str, str, str]:
-        parts = re.fullmatch(r"(.+?)(?:-+>|→)([^/]+)(?:/(.*))?", self.notation.strip(), re.DOTALL)
-        if not parts or len(tokens(parts[1])) != 1 or len(tokens(parts[2])) != 1:
+    def _parts(self) -> _Parts:
+        match = re.fullmatch(r"(.+?)(?:-+>|→)([^/]+)(?:/(.*))?", self.notation.strip(), re.DOTALL)
+        if not match or not (_is_one_item(match[1]) and _is_one_item(match[2])):
             raise InputError(
                 f"the rule {quote(self.notation, 80)} is not 'A -> B / C _ D' "
                 "with one segment or class on each side of the arrow"
             )
-        split_context(parts[3])
-        return tokens(parts[1])[0], tokens(parts[2])[0], parts[3] or ""
+        split_context(match[3])
+        return _Parts(match[1].strip(), match[2].strip(), match[3] or "")
 
     @property
-    def context(self) -> str:
-        return self._parts()[2]
+    def context(self) -> str:  # type: ignore[override]
+        return self._parts().context
 
-    def outputs(self, inventory: Inventory, symbol: str) -> Form:
+    @property
+    def focus(self) -> str:
+        return f"{self._parts().target} {self._parts().result}"
+
+    def effects(self, inventory: Inventory, bindings: Bindings = NO_BINDINGS) -> Effects:
         target, result, _ = self._parts()
-        if symbol not in ((NULL,) if target in NULLS else inventory[target]):
-            return ()
-        if result in NULLS:
-            options: Form = (NULL,)
-        elif not (options := inventory[result]):
-            raise InputError(f"no segment of the inventory is {result}")
-        elif symbol in inventory.segments and result.startswith("["):
-            distances = {option: len(inventory.differences(symbol, option)) for option in options}
-            options = tuple(o for o in options if distances[o] == min(distances.values()))
-        if len(options) > 1:
-            raise InputError(
-                f"the rule {quote(self.notation, 80)} could turn {symbol or '∅'} into "
-                f"{' or '.join(options)}; say which"
-            )
-        return () if options == (symbol,) else options
+        found = {}
+        for symbol in (NULL,) if target in NULLS else inventory.members(target, bindings):
+            if result in NULLS:
+                options = [NULL]
+            elif symbol in inventory.segments and result.startswith("["):
+                wanted = values(result, inventory.chart, bindings)
+                options = inventory.chart.counterparts(symbol, wanted, inventory.segments)
+            else:
+                options = list(inventory.members(result, bindings))
+            if len(options) > 1:
+                raise InputError(
+                    f"it could turn {symbol or '∅'} into {' or '.join(options)}; say which"
+                )
+            if options and options != [symbol]:
+                found[symbol] = tuple(options)
+        return found
+
+    def why_idle(self, inventory: Inventory) -> str:
+        target, result, _ = self._parts()
+        for side in (target, result):
+            if side not in NULLS and not re.search("[αβγδ]\\w", side) and not inventory[side]:
+                return f"no segment of the inventory is {side}"
+        return f"no segment that is {target} has a counterpart, other than itself, that is {result}"
+
+    def __str__(self) -> str:
+        return f"the rule {quote(self.notation, 80)}"
 
 
-Operation = Change | Delete | Insert | Rule
+def _is_one_item(text: str) -> bool:
+    """A segment, a class, or a set of them."""
 
+    def is_single(part: object) -> bool:
+        if isinstance(part, Either):
+            options = (getattr(option, "parts", [option]) for option in part.options)
+            return all(len(parts) == 1 and is_single(parts[0]) for parts in options)
+        return isinstance(part, Item) and not part.underlying
 
-def find_sites(
-    inventory: Inventory, operations: Sequence[Operation]
-) -> tuple[Arcs, list[tuple[str, list[Operation]]]]:
-    """A machine that reads any word, with an arc for each symbol and for each gap.
-
-    Its labels number the sites returned: a symbol (null for a gap), with the operations whose
-    contexts hold there.
-    """
-    # A boundary has a gap on each side. The second is kept for contexts that end in a boundary,
-    # so that nothing is inserted twice.
-    symbols = [NULL, NULL, *inventory.symbols]
-    pairs = Pairs(inventory, zip(symbols, symbols, strict=True))
-    labels = np.arange(len(symbols))
-    words = Arcs.acceptor(
-        source=np.r_[0, 2, np.ones(len(inventory.symbols), int)],
-        label=labels + 1,
-        target=np.r_[1, 1, 2 * pairs.structure[2:]],
-        is_final=[False, True, False],
-    )
-    counters = []
-    for operation in operations:
-        left, right = split_context(operation.context)
-        ends_in_boundary = bool(left) and left[-1] in inventory.hidden
-        counters.append(pairs.sites(labels != (0 if ends_in_boundary else 1), left, right))
-    machine, holds = annotate(words, counters)
-    kinds, numbers = np.unique([machine.upper - 1, machine.weight], axis=1, return_inverse=True)
-    sites = [
-        (symbols[label], list(compress(operations, holds[row])))
-        for label, row in kinds.T.astype(int)
-    ]
-    return machine.having(upper=numbers, lower=numbers), sites
-
-
-def rewriting(
-    inventory: Inventory, machine: Arcs, choices: Sequence[Sequence[tuple[str, str, int]]]
-) -> Arcs:
-    """Replace each site's arc with one for each (input, output, weight) open to it."""
-    label = {NULL: 0} | {symbol: inventory.alphabet.label(symbol) for symbol in inventory.symbols}
-    table = np.array([(label[a], label[b], weight) for site in choices for a, b, weight in site])
-    sizes = np.array([len(site) for site in choices])
-    counts = sizes[machine.upper]
-    arcs = machine.take(np.repeat(np.arange(len(counts)), counts))
-    within = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
-    upper, lower, weight = table[(np.cumsum(sizes) - sizes)[arcs.upper] + within].T
-    return arcs.having(upper=upper, lower=lower, weight=weight)
-
-
-def variable_rule(inventory: Inventory, rule: Rule) -> Arcs:
-    """A transducer whose arcs weigh 1 where the rule could apply and does not.
-
-    Contexts are read from the rule's input, so it applies at all of its sites at once.
-    """
-    machine, sites = find_sites(inventory, [rule])
-    choices = []
-    for symbol, applicable in sites:
-        applied = [(symbol, b, 0) for b in rule.outputs(inventory, symbol) if applicable]
-        skipped = [] if applied and rule.obligatory else [(symbol, symbol, len(applied))]
-        choices.append(applied + skipped)
-    return rewriting(inventory, machine, choices)
+    parts = read_pattern(text, known=[text.strip()]).parts
+    return len(parts) == 1 and is_single(parts[0])

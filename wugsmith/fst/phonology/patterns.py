@@ -1,181 +1,242 @@
-"""The notation for contexts, and machines that find the places where one holds.
+"""Machines that find the matches of a pattern, and the places where a context holds.
 
-A pattern is a row of items: a segment, a class, `{p, t}`, an optional `(C)`, `C0` for any
-number, and `#` for a word's edge. Patterns are matched against *pairs*, each an underlying
-symbol with its surface correspondent, and either may be null. A bare item describes the surface
-side, `/k/` the underlying side, and `k>ŋ` both.
+A pattern looks past some pairs: boundaries that it does not name, segments that are not on its
+tier, and whatever is absent from the level that it describes.
 """
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from unicodedata import normalize
 
 import numpy as np
-import pynini
 
 from wugsmith import limits
-from wugsmith.errors import InputError, quote
-from wugsmith.fst.arrays import Arcs, composes_past
-from wugsmith.fst.phonology.inventory import Inventory
+from wugsmith.errors import InputError
+from wugsmith.fst.arrays import Arcs
+from wugsmith.fst.phonology.bundles import Bindings, all_bindings
+from wugsmith.fst.phonology.inventory import WORD_EDGE
+from wugsmith.fst.phonology.notation import (
+    Either,
+    Item,
+    Optional,
+    Pattern,
+    Row,
+    backwards,
+    items,
+    split_context,
+)
+from wugsmith.fst.phonology.pairs import NULL, Pairs
 
-NULL = ""
-NULLS = ("∅", "Ø", "0")
-COUNTERS_STATES = 100_000
-
-Pair = tuple[str, str]
-
-# Brackets, braces and `#` need no space beside them: `[+nas][-son]#` is three items.
-_SIDE = r"(?:\[[^\]]*\]|\{[^}]*\}|[^\s\[\]{}()/>#]+)"
-_ITEM = rf"(?:/{_SIDE}/|{_SIDE}(?:>{_SIDE})?)"
-_TOKEN = re.compile(rf"\({_ITEM}\)|{_ITEM}[0₀]?|\S")
+# In a table with a column for each pair, one more column stands for the edge of the whole input.
+EDGE = -1
+# Among the items that may come next, this one means that a match is complete.
+_MATCHED = -1
 
 
 @dataclass(frozen=True)
-class Item:
-    labels: np.ndarray  # bool, per pair
-    optional: bool = False
-    repeats: bool = False
+class Recogniser:
+    """A deterministic automaton that reads pairs. State 0 is just inside the input's edge."""
+
+    following: np.ndarray  # (states, pairs + 1): the next state
+    completes: np.ndarray  # (states, pairs + 1): whether this pair ends a match
+    has_matched: np.ndarray  # (states,): whether a match ends here, or before invisible pairs
 
 
-class Pairs:
-    """An alphabet of (underlying, surface) pairs. The label of a pair is its position plus 1."""
+@dataclass(frozen=True)
+class Context:
+    """The two sides of `C _ D`, under one choice of values for any variables."""
 
-    def __init__(self, inventory: Inventory, pairs: Iterable[Pair]) -> None:
-        self.inventory, self.pairs = inventory, list(pairs)
-        self.upper, self.lower = np.array(self.pairs, dtype=object).reshape(-1, 2).T
-        self.structure = self.either(inventory.hidden)
+    bindings: Bindings
+    left: Recogniser
+    right: Recogniser  # It reads from the end of the input.
 
-    def either(self, symbols: Sequence[str]) -> np.ndarray:
-        return np.array([a in symbols or b in symbols for a, b in self.pairs])
 
-    def matching(self, item: str) -> np.ndarray:
-        """Which pairs fit `X`, `/X/` or `X>Y`."""
-        upper, arrow, lower = item.rpartition(">")
-        if not arrow and _is_underlying(item):
-            return self._side(self.upper, item[1:-1])
-        on_surface = self._side(self.lower, lower)
-        return on_surface & self._side(self.upper, upper) if arrow else on_surface
+def count_matches(pairs: Pairs, pattern: str, tier: str = "") -> Arcs:
+    """The counter of the places where a match of a pattern ends."""
+    row = pairs.read(pattern)
+    only_edges = all(item.surface == WORD_EDGE for item in items(row))
+    last = [part for part in row.parts if part != Item(surface=WORD_EDGE)][-1:]
+    if only_edges or isinstance(last[0], Optional):
+        raise InputError("a pattern must end in a segment or class that is not optional")
+    is_two_level = any(item.underlying for item in list(items(row))[:-1])
+    invisible = _invisible(pairs, row, is_two_level, tier)
+    bindings = all_bindings(pattern, pairs.inventory.chart)
+    found = _recogniser(pairs, row, bindings, invisible, remembers=False)
+    source, label = np.indices((len(found.following), len(pairs))).reshape(2, -1)
+    return Arcs(
+        source=source,
+        upper=label + 1,
+        lower=label + 1,
+        weight=found.completes[source, label].astype(float),
+        target=found.following[source, label],
+        final=found.completes[:, EDGE].astype(float),
+    )
 
-    def _side(self, side: np.ndarray, description: str) -> np.ndarray:
-        is_null = description in NULLS and description not in self.inventory.symbols
-        members = {NULL} if is_null else set(self.inventory[description])
-        if not members:
-            raise InputError(f"no segment of the inventory is {description}")
-        return np.array([symbol in members for symbol in side])
 
-    def item(self, token: str) -> Item:
-        if token not in self.inventory.symbols and token not in self.inventory.classes:
-            if len(token) > 2 and token[0] + token[-1] == "()":
-                return Item(self.matching(token[1:-1]), optional=True)
-            if len(token) > 1 and token[-1] in "0₀" and token[-2] != ">":
-                return Item(self.matching(token[:-1]), optional=True, repeats=True)
-        return Item(self.matching(token))
-
-    def sites(self, focus: np.ndarray, left: Sequence[str], right: Sequence[str]) -> Arcs:
-        """An acceptor with one path for any string, whose arcs weigh 1 at `focus` in context.
-
-        A state joins one automaton that has read the left context with one that has read the
-        right context backwards, so overlapping sites are all counted, each once.
-        """
-        is_two_level = any(">" in t or _is_underlying(t.strip("()0₀")) for t in (*left, *right))
-        # Surface patterns look past what was deleted, and others past what was inserted.
-        invisible = self.structure | ((self.upper if is_two_level else self.lower) == NULL)
-        ahead, has_left = self._recogniser(left, invisible)
-        behind, has_right = self._recogniser(right[::-1], invisible)
-        if len(ahead) * len(behind) > COUNTERS_STATES:
-            raise InputError(f"the pattern is past the limit of {COUNTERS_STATES:,} states")
-        before, after, label = np.indices((len(ahead), len(behind), len(focus))).reshape(3, -1)
-        arcs = Arcs(
-            source=1 + before * len(behind) + behind[after, label],
-            upper=label + 1,
-            lower=label + 1,
-            weight=has_left[before] & has_right[after] & focus[label],
-            target=1 + ahead[before, label] * len(behind) + after,
-            final=np.where(np.r_[0, np.tile(range(len(behind)), len(ahead))], np.inf, 0),
+def contexts(pairs: Pairs, context: str, focus: str = "", tier: str = "") -> list[Context]:
+    """A context, once for each choice of values for the variables that it shares with `focus`."""
+    left, right = map(pairs.read, split_context(context))
+    both = Row((left, right))
+    invisible = _invisible(pairs, both, any(item.underlying for item in items(both)), tier)
+    return [
+        Context(
+            bindings,
+            left=_recogniser(pairs, left, [bindings], invisible, remembers=True),
+            right=_recogniser(pairs, backwards(right), [bindings], invisible, remembers=True),
         )
-        # State 0 stands for every state in which nothing has been read yet.
-        first = np.flatnonzero(before == 0)
-        arcs = arcs.take(np.r_[first, np.arange(len(label))])
-        arcs.source[: len(first)] = 0
-        return arcs
-
-    def _recogniser(
-        self, tokens: Sequence[str], invisible: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Transitions (state, pair), and the states in which the pattern has just been read."""
-        is_anchored = list(tokens[:1]) == ["#"]
-        if "#" in tokens[is_anchored:]:
-            raise InputError("# can stand only at the edge of a pattern")
-        items = [self.item(token) for token in tokens[is_anchored:]]
-        states = [frozenset(_passing(items, [0]))]
-        numbers, rows = {states[0]: 0}, []
-        # Pairs that every item treats alike share their transitions.
-        kinds, kind_of = np.unique(
-            np.array([invisible, *(item.labels for item in items)]).T, axis=0, return_inverse=True
-        )
-        for state in states:
-            row = []
-            for is_invisible, *fits in kinds.tolist():
-                reached = [*state] * is_invisible + [0] * (not is_anchored)
-                reached += [i + (not items[i].repeats) for i in state if fits[i : i + 1] == [True]]
-                if (following := frozenset(_passing(items, reached))) not in numbers:
-                    numbers[following] = len(states)
-                    states.append(following)
-                row.append(numbers[following])
-            if len(states) > COUNTERS_STATES // 100:
-                raise InputError("the pattern is too complex; use fewer optional items")
-            rows.append(row)
-        return np.array(rows)[:, kind_of], np.array([len(items) in state for state in states])
+        for bindings in all_bindings(f"{focus} {context}", pairs.inventory.chart)
+    ]
 
 
-def _passing(items: list[Item], positions: Iterable[int]) -> Iterable[int]:
-    """The positions, and those that lie beyond optional items."""
-    for position in positions:
-        yield position
-        while position < len(items) and items[position].optional:
-            yield (position := position + 1)
+def side_by_side(recognisers: Sequence[Recogniser], size: int) -> tuple[np.ndarray, np.ndarray]:
+    """Run recognisers of `size` pairs together.
 
-
-def _is_underlying(item: str) -> bool:
-    return len(item) > 2 and item[0] == item[-1] == "/"
-
-
-def tokens(pattern: str) -> list[str]:
-    return _TOKEN.findall(normalize("NFC", pattern))
-
-
-def split_context(context: str) -> tuple[list[str], list[str]]:
-    """The two sides of `C _ D`."""
-    sides = re.split(r"_+(?![^\[]*\])", context or "_")
-    if len(sides) != 2:
-        raise InputError(f"the context {quote(context)} needs one _, as in 'V _ #'")
-    return tokens(sides[0]), tokens(sides[1])
-
-
-def annotate(machine: Arcs, counters: Sequence[Arcs]) -> tuple[Arcs, np.ndarray]:
-    """Intersect an acceptor with counting machines, and keep their counts apart.
-
-    Returns a machine whose arc weights are row numbers, and the rows: (rows, counters).
-    Row 0 is all zeros.
+    Returns:
+        The next state (states, pairs), and which of them have matched (states, recognisers).
     """
-    rows = np.zeros((1, 0))
-    machine = machine.having(weight=np.zeros(len(machine.weight)))
-    for counter in counters:
-        has_context, limit = len(counter.final) != 2, limits.GRAMMAR_ARCS
-        if composes_past(machine, counter, limit) if has_context else len(machine.source) > limit:
-            raise InputError(
-                f"the grammar is past the limit of {limit:,} arcs; "
-                "narrow GEN, or use fewer long-distance constraints"
-            )
-        if not has_context:  # The label alone gives the count.
-            by_label = np.r_[0, np.split(counter.weight, 2)[0]]
-            codes = 2 * machine.weight + by_label[machine.upper]
-        else:
-            doubled = machine.having(weight=2 * machine.weight)
-            machine = Arcs.of(pynini.compose(doubled.machine(), counter.machine()))
-            codes = machine.weight
-        distinct, numbers = np.unique(np.r_[0, codes].astype(int), return_inverse=True)
-        rows = np.column_stack([rows[distinct // 2], distinct % 2])
-        machine = machine.having(weight=numbers[1:])
-    return machine, rows
+    states = [(0,) * len(recognisers)]
+    numbers, rows, matched = {states[0]: 0}, [], []
+    for state in states:
+        own = list(zip(recognisers, state, strict=True))
+        targets = np.array([one.following[place, :EDGE] for one, place in own]).reshape(-1, size)
+        row = []
+        for following in map(tuple, targets.T.tolist()):
+            if following not in numbers:
+                numbers[following] = len(states)
+                states.append(following)
+            row.append(numbers[following])
+        _check_size(len(states))
+        rows.append(row)
+        matched.append([one.has_matched[place] for one, place in own])
+    return np.array(rows), np.array(matched, dtype=bool).reshape(len(rows), len(recognisers))
+
+
+def count_sites(pairs: Pairs, focus: str, context: str, among: np.ndarray | bool = True) -> Arcs:
+    """The counter of the pairs that fit `focus` in a context, and are `among` those marked.
+
+    A state joins one automaton that has read the left context with one that has read the right
+    context backwards. So a string has one path, and overlapping sites are each counted once.
+    """
+    options = contexts(pairs, context, focus)
+    in_focus = np.array([pairs.matching(focus, option.bindings) & among for option in options])
+    ahead, has_left = side_by_side([option.left for option in options], len(pairs))
+    behind, has_right = side_by_side([option.right for option in options], len(pairs))
+    if len(ahead) == len(behind) == 1:
+        return pairs.counting(in_focus.any(axis=0))
+    if len(ahead) * len(behind) * len(pairs) > limits.PART_ARCS:
+        raise InputError(f"its machine is past the limit of {limits.PART_ARCS:,} arcs")
+
+    def state(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        return 1 + left * len(behind) + right
+
+    left, right, label = np.indices((len(ahead), len(behind), len(pairs))).reshape(3, -1)
+    final = np.full(1 + len(ahead) * len(behind), np.inf)
+    final[0] = final[state(np.arange(len(ahead)), np.array(0))] = 0
+    arcs = Arcs(
+        source=state(left, behind[right, label]),
+        upper=label + 1,
+        lower=label + 1,
+        weight=(has_left[left] & has_right[right] & in_focus.T[label]).any(axis=1).astype(float),
+        target=state(ahead[left, label], right),
+        final=final,
+    )
+    # State 0 stands for every state in which nothing has been read yet.
+    opening = np.flatnonzero(left == 0)
+    arcs = arcs.take(np.concatenate([opening, np.arange(len(label))]))
+    arcs.source[: len(opening)] = 0
+    return arcs
+
+
+def _invisible(pairs: Pairs, pattern: Pattern, is_two_level: bool, tier: str) -> np.ndarray:
+    """Surface patterns look past what was deleted, and two-level ones past what was inserted."""
+    inventory = pairs.inventory
+    sides = [side for item in items(pattern) for side in (item.underlying, item.surface)]
+    plain = [side for side in sides if side and "[" not in side]
+    named = {symbol for side in plain for symbol in pairs.members(side)} & set(inventory.hidden)
+    level = pairs.upper if is_two_level else pairs.written
+    invisible = (level == NULL) | pairs.structure
+    if tier:
+        invisible |= ~np.isin(level, list(pairs.members(tier)))
+    return invisible & ~np.isin(level, list(named))
+
+
+class _Positions:
+    """A pattern's items, numbered, and which may follow which (Glushkov 1961)."""
+
+    def __init__(self, pairs: Pairs) -> None:
+        self.pairs = pairs
+        self.fits: list[np.ndarray] = []
+        self.followers: list[set[int]] = []
+        self._stand_in = _MATCHED
+
+    def add(self, pattern: Pattern, bindings: Bindings, after: set[int]) -> set[int]:
+        """Add a pattern that the items `after` follow. Returns those that may begin the two."""
+        if isinstance(pattern, Item):
+            sides = filter(None, (pattern.underlying, pattern.surface))
+            is_edge = all(WORD_EDGE in self.pairs.members(side, bindings) for side in sides)
+            self.fits.append(np.append(self.pairs.matching(pattern, bindings), is_edge))
+            self.followers.append(set(after))
+            return {len(self.fits) - 1}
+        if isinstance(pattern, Either):
+            return set().union(*(self.add(option, bindings, after) for option in pattern.options))
+        if isinstance(pattern, Row):
+            for part in reversed(pattern.parts):
+                after = self.add(part, bindings, after)
+            return after
+        if not pattern.repeats:
+            return after | self.add(pattern.part, bindings, after)
+        # What begins the part is known only once it is added, so a stand-in marks its ends.
+        self._stand_in = stand_in = self._stand_in - 1
+        start = len(self.fits)
+        beginnings = (self.add(pattern.part, bindings, {stand_in}) - {stand_in}) | after
+        for followers in self.followers[start:]:
+            if stand_in in followers:
+                followers.remove(stand_in)
+                followers |= beginnings
+        return beginnings
+
+
+def _recogniser(
+    pairs: Pairs,
+    pattern: Pattern,
+    bindings: Sequence[Bindings],
+    invisible: np.ndarray,
+    remembers: bool,
+) -> Recogniser:
+    """A state is the set of items that may come next. Only a context `remembers` its match."""
+    positions = _Positions(pairs)
+    beginnings = frozenset().union(*(positions.add(pattern, own, {_MATCHED}) for own in bindings))
+    # Pairs that every item treats alike share their transitions.
+    treatment = np.array([np.append(invisible, False), *positions.fits]).T
+    kinds, kind_of = np.unique(treatment, axis=0, return_inverse=True)
+
+    def step(state: frozenset[int], kind: list[bool]) -> tuple[frozenset[int], bool]:
+        is_invisible, *fits = kind
+        taken = [item for item in state if item != _MATCHED and fits[item]]
+        reached = frozenset().union(*(positions.followers[item] for item in taken))
+        following = reached | beginnings | (state if is_invisible else frozenset())
+        return following if remembers else following - {_MATCHED}, _MATCHED in reached
+
+    states = [step(beginnings, treatment[EDGE].tolist())[0]]
+    numbers, targets, completes = {states[0]: 0}, [], []
+    for state in states:
+        for kind in kinds.tolist():
+            following, is_complete = step(state, kind)
+            if following not in numbers:
+                numbers[following] = len(states)
+                states.append(following)
+            targets.append(numbers[following])
+            completes.append(is_complete)
+        _check_size(len(states))
+    shape, columns = (len(states), len(kinds)), kind_of.ravel()
+    return Recogniser(
+        following=np.reshape(targets, shape)[:, columns],
+        completes=np.reshape(completes, shape)[:, columns],
+        has_matched=np.array([_MATCHED in state for state in states]),
+    )
+
+
+def _check_size(states: int) -> None:
+    if states > limits.PATTERN_STATES:
+        raise InputError(
+            f"the pattern is past the limit of {limits.PATTERN_STATES:,} states; shorten it"
+        )

@@ -12,8 +12,8 @@ from wugsmith.stochastic.grammar.architectures import (
     Parallel,
     Stratal,
 )
-from wugsmith.stochastic.grammar.estimation import FitWarning
 from wugsmith.stochastic.grammar.fit import Fit
+from wugsmith.stochastic.grammar.fitting.estimation import FitWarning
 from wugsmith.stochastic.grammar.listed import ListedGrammar, fit_tableaux, predict_tableaux
 
 __all__ = [

@@ -13,28 +13,32 @@
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 
 from wugsmith.data.grammar.observations import Observations, check_counts_named
 from wugsmith.errors import InputError, quote
-from wugsmith.fst.phonology.constraints import Constraint, evaluator
+from wugsmith.fst.phonology.constraints import Constraint
+from wugsmith.fst.phonology.evaluator import Base, Evaluator, counter_of
 from wugsmith.fst.phonology.gen import Gen
 from wugsmith.fst.phonology.inventory import Inventory
-from wugsmith.fst.phonology.operations import Rule, variable_rule
-from wugsmith.stochastic.grammar import estimation
-from wugsmith.stochastic.grammar.chain import Chain
-from wugsmith.stochastic.grammar.effects import Effects, Terms, check_names
-from wugsmith.stochastic.grammar.estimation import FitWarning, PerWeight, Prior
-from wugsmith.stochastic.grammar.fit import Fit, Statistics
-from wugsmith.stochastic.grammar.objective import Objective
-from wugsmith.stochastic.grammar.observations import (
-    as_table,
-    counts,
+from wugsmith.fst.phonology.operations import Rule
+from wugsmith.fst.phonology.rules import variable_rule
+from wugsmith.stochastic.grammar.engine.chain import Chain
+from wugsmith.stochastic.grammar.engine.spelling import Segments
+from wugsmith.stochastic.grammar.engine.stages import Generated
+from wugsmith.stochastic.grammar.fit import Fit
+from wugsmith.stochastic.grammar.fitting.effects import Effects, Terms, check_names
+from wugsmith.stochastic.grammar.fitting.estimation import (
+    Estimate,
+    Estimator,
+    FitWarning,
+    Statistics,
 )
-from wugsmith.stochastic.grammar.stages import Generated
+from wugsmith.stochastic.grammar.fitting.priors import PerWeight
+from wugsmith.stochastic.grammar.fitting.tables import as_table, counts
 
 
 class Grammar:
@@ -58,12 +62,28 @@ class Grammar:
         steps: int = 2000,
         seed: int = 0,
     ) -> Fit:
-        """Maximise the likelihood of a table with columns `input`, `form` and optionally `count`.
+        """Find the weights under which the observations are likeliest.
 
-        `mu` and `sigma` give a Gaussian prior, for all weights or by name. `covariates` and
-        `random` map a column to the weights that vary with it, as in `{"speaker": ["Max"]}`.
-        One column's random effects may be `correlated`. `lapse` is a rate of guessing, or True
-        to fit one. `restarts` defaults to 3 where optima may be local.
+        Args:
+            observations: Rows of input, form and count; or a DataFrame with `input`, `form`,
+                perhaps `count`, and any other columns. A tuple in `form` is any one of its forms.
+            mu: The mean of a Gaussian prior, for all weights or by name.
+            sigma: Its standard deviation. Without one there is no prior.
+            negative: Whether weights may be below 0.
+            covariates: For a column, the weights that gain a slope on it: `{"frequency": ["Max"]}`.
+            random: For a column such as `speaker`, the weights that vary at random by it.
+                A tuple of weights shares one effect, and a dictionary names the effects.
+            correlated: Whether one column's random effects may be correlated.
+            lapse: A rate of guessing among GEN's forms, or True to fit one.
+            restarts: Further random starts. By default 3 where optima may be local, else none.
+            steps: The most steps of one descent.
+            seed: For the random starts.
+
+        Returns:
+            The fit. It warns if it did not converge, or if weights are not identifiable.
+
+        Raises:
+            InputError: If the observations or options are faulty, or GEN cannot produce a form.
         """
         if not self.names:
             raise InputError("the grammar has no weight to fit")
@@ -75,54 +95,27 @@ class Grammar:
         if not (is_observed := counts(table) > 0).any():
             raise InputError("there is nothing to fit: every count is 0 or missing")
         table = table if is_observed.all() else table[is_observed]
-        is_signed = np.full(len(self.names), negative or self._signed)
-
-        # Random effects start from the fit without them, which is also the one to restart.
-        plain = Effects(self.names, effects.covariates, {}, lapse)
-        objective, prior = Objective(self.chain, plain, table), Prior.of(plain, mu, sigma)
-        objective.check_possible()
-        bounds = estimation.bounds_of(objective, is_signed)
-        result = estimation.fixed_effects(objective, prior, bounds, restarts, steps, seed)
-        hessian, k = estimation.curvature(objective, result.x), len(plain.fixed)
-        is_flat = estimation.flat_parameters(hessian[:k, :k], objective.nobs)
-        if effects.random:
-            objective, prior = Objective(self.chain, effects, table), Prior.of(effects, mu, sigma)
-            bounds = estimation.bounds_of(objective, is_signed)
-            start = objective.pack(
-                estimation.with_unit_scales(effects, result.x), objective.unseen()
-            )
-            function = prior.added_to(objective)
-            result = estimation.descend(function, start, bounds, objective.nobs, steps, rough=True)
-
-        theta, groups = result.x[: effects.size], objective.groups(result.x)
-        is_at_bound = ((result.x <= bounds.lb) | (result.x >= bounds.ub))[: effects.size]
-
-        @cache
-        def covariance() -> np.ndarray:
-            total = estimation.curvature(objective, result.x) if groups else hessian
-            total = total + prior.curvature(result.x)
-            return estimation.covariance(total, is_at_bound, objective.nobs)[:k, :k]
-
-        statistics = Statistics(
-            llf=float(
-                objective.integrate(theta, groups).sum()
-                if len(groups) == 1
-                else -objective(result.x)[0]
-            ),
-            nobs=objective.nobs,
-            converged=result.success,
-            unidentified=[name for name, flat in zip(plain.fixed, is_flat, strict=True) if flat],
-            negative=bool(is_signed.any()),
-            has_prior=bool(prior.precision[:k].any()),
-        )
-        fit = Fit(self.chain, effects, theta, groups, statistics, covariance)
+        negative = negative or self._signed
+        estimator = Estimator(self.chain, table, mu, sigma, negative, restarts, steps, seed)
+        estimate = estimator.estimate(effects)
+        fit = Fit(self.chain, effects, estimate)
         # A prior settles what the data leave open, so there the summary's note is enough.
-        if not fit.converged or (is_flat & (prior.precision[:k] == 0)).any():
+        if not (fit.converged and estimate.is_settled):
             warnings.warn(" ".join(fit.notes), FitWarning, stacklevel=2)
         return fit
 
     def with_weights(self, weights: Mapping[str, float] | Sequence[float]) -> Fit:
-        """The grammar under weights of your own, to predict or simulate. Any not named are 0."""
+        """The grammar under weights of your own, to predict or simulate.
+
+        Args:
+            weights: By name, where any not named are 0; or in the order of `names`.
+
+        Returns:
+            A fit without statistics.
+
+        Raises:
+            InputError: If a name is unknown, or a weight is not finite.
+        """
         if isinstance(weights, Mapping | pd.Series):
             check_names(weights.keys(), self.names)
             weights = [weights.get(name, 0.0) for name in self.names]
@@ -130,9 +123,8 @@ class Grammar:
         if theta.shape != (len(self.names),) or not np.isfinite(theta).all():
             raise InputError(f"give a finite weight for each of {', '.join(self.names)}")
         unknown = np.full((len(theta), len(theta)), np.nan)
-        return Fit(
-            self.chain, Effects(self.names, {}, {}, False), theta, {}, Statistics(), lambda: unknown
-        )
+        estimate = Estimate(theta, {}, Statistics(), lambda: unknown)
+        return Fit(self.chain, Effects(self.names, {}, {}, False), estimate)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({', '.join(self.names)})"
@@ -142,7 +134,7 @@ class Parallel(Grammar):
     """One MaxEnt choice among all of GEN's candidates (Goldwater & Johnson 2003)."""
 
     def __init__(self, gen: Gen, constraints: Iterable[Constraint]) -> None:
-        super().__init__(Chain(gen.inventory, [_stage(gen, constraints)], {"": [0]}))
+        super().__init__(Chain(Segments(gen.inventory), [_stage(gen, constraints)], {"": [0]}))
 
 
 class HarmonicSerialism(Grammar):
@@ -150,7 +142,7 @@ class HarmonicSerialism(Grammar):
 
     def __init__(self, gen: Gen, constraints: Iterable[Constraint]) -> None:
         stage = _stage(gen, constraints, serial=True)
-        super().__init__(Chain(gen.inventory, [stage], {"": [0]}, serial=True))
+        super().__init__(Chain(Segments(gen.inventory), [stage], {"": [0]}, serial=True))
 
 
 class Stratal(Grammar):
@@ -181,7 +173,7 @@ class Stratal(Grammar):
         if any(of.inventory is not inventory for of in gens.values()):
             raise InputError("all strata must share one inventory")
         stages = [_stage(gens[name], constraints[name], stratum=name) for name in strata]
-        super().__init__(Chain(inventory, stages, {"": range(len(stages))}))
+        super().__init__(Chain(Segments(inventory), stages, {"": range(len(stages))}))
 
 
 class OrderedRules(Grammar):
@@ -203,17 +195,22 @@ class OrderedRules(Grammar):
         numbered = {name: tuple(map(distinct.index, order)) for name, order in orders.items()}
         if not distinct or len(set(numbered.values())) < len(numbered):
             raise InputError("give at least one rule, and no order twice")
-        super().__init__(Chain(inventory, stages, numbered), signed=True)
+        super().__init__(Chain(Segments(inventory), stages, numbered), signed=True)
 
 
 def _stage(
     gen: Gen, constraints: Iterable[Constraint], serial: bool = False, stratum: str = ""
 ) -> Generated:
     constraints = list(constraints)
+    if stray := [item for item in constraints if not isinstance(item, Constraint)]:
+        raise InputError(f"{quote(stray[0])} is not a constraint; try Markedness(...)")
     names = [f"{stratum}: {item}" if stratum else str(item) for item in constraints]
     _check_distinct(names, "constraints")
-    machine, violations = evaluator(gen, constraints, serial)
-    return Generated(names, gen.inventory, machine.machine(), violations, stratum)
+    spelling, transducer = Segments(gen.inventory), gen.transducer(serial)
+    counters = [counter_of(constraint, transducer.pairs) for constraint in constraints]
+    machine = Evaluator(Base.of(transducer), counters, len(spelling.is_hidden))
+    guesses = Base.of(gen.transducer()) if serial else None
+    return Generated(names, spelling, machine, stratum, guesses)
 
 
 @lru_cache(maxsize=256)
@@ -221,8 +218,8 @@ def _rule_stage(inventory: Inventory, rule: Rule) -> Generated:
     """Kept, because the orders that a user compares are made of the same rules."""
     title = rule.name or rule.notation
     names = [] if rule.obligatory else [title]
-    violations = np.array([[0.0], [1.0]])[: 1 + len(names), : len(names)]
-    return Generated(names, inventory, variable_rule(inventory, rule).machine(), violations, title)
+    spelling, base = Segments(inventory), Base.of(variable_rule(inventory, rule), bool(names))
+    return Generated(names, spelling, Evaluator(base, [], len(spelling.is_hidden)), title)
 
 
 def _check_distinct(names: Iterable[str], what: str) -> None:

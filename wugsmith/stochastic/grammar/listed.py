@@ -9,9 +9,10 @@ from wugsmith.data.files.table import StrPath
 from wugsmith.data.grammar.tableaux import Tableaux, read_tableaux, read_targets
 from wugsmith.errors import InputError, quote
 from wugsmith.stochastic.grammar.architectures import Grammar
-from wugsmith.stochastic.grammar.chain import Chain
+from wugsmith.stochastic.grammar.engine.chain import Chain
+from wugsmith.stochastic.grammar.engine.spelling import Labels
+from wugsmith.stochastic.grammar.engine.stages import Listed
 from wugsmith.stochastic.grammar.fit import Fit
-from wugsmith.stochastic.grammar.stages import Labels, Listed
 
 Source: TypeAlias = Tableaux | pd.DataFrame | StrPath
 
@@ -20,16 +21,13 @@ class ListedGrammar(Grammar):
     """With `serial`, each tableau is one step of Harmonic Serialism."""
 
     def __init__(self, tableaux: Tableaux, serial: bool = False) -> None:
-        forms = tableaux.distinct_forms()
-        outputs = [
-            (form, hidden) if hidden and not serial else (form,)
-            for form, hidden in zip(
-                tableaux.forms if serial else forms, tableaux.hidden, strict=True
-            )
-        ]
-        candidates = zip(tableaux.inputs, outputs, strict=True)
-        stage = Listed(tableaux.constraints, candidates, tableaux.violations)
-        super().__init__(Chain(Labels(), [stage], {"": [0]}, serial))
+        labels = Labels()
+        outputs = tableaux.forms
+        if not serial:
+            named = zip(tableaux.distinct_forms(), tableaux.hidden, strict=True)
+            outputs = [labels.with_structure(*filter(None, names)) for names in named]
+        stage = Listed(tableaux.constraints, tableaux.inputs, outputs, tableaux.violations)
+        super().__init__(Chain(labels, [stage], {"": [0]}, serial))
 
 
 def fit_tableaux(

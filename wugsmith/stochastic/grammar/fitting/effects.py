@@ -14,7 +14,7 @@ import pandas as pd
 from scipy.special import expit, ndtri
 
 from wugsmith.errors import InputError, quote
-from wugsmith.stochastic.grammar.observations import distinct_columns, numbers
+from wugsmith.stochastic.grammar.fitting.tables import distinct_columns, numbers
 
 # A weight, or several that move together.
 Term = str | Sequence[str]
@@ -80,6 +80,10 @@ class Effects:
         self.deviations = len(self.fixed) + np.flatnonzero(np.concatenate([[], *is_diagonal]))
         self.size += self.fits_lapse
 
+    def without_random(self) -> "Effects":
+        """The same covariates and lapse."""
+        return Effects(self.names, self.covariates, {}, self.given_lapse)
+
     def _checked(self, terms: Terms) -> dict[str, dict[str, list[str]]]:
         if not isinstance(terms, Mapping):
             raise InputError("map each column to the weights that it moves: {'speaker': ['Max']}")
@@ -129,6 +133,20 @@ class Effects:
         to_slopes = ((self._sloped.T @ by_context) * contexts.covariates).sum(axis=1)
         return np.concatenate([by_context.sum(axis=1), to_slopes])
 
+    def fixed_information(self, by_context: np.ndarray, contexts: Contexts) -> np.ndarray:
+        """From each context's information about its weights to that about weights and slopes."""
+        if not self._slope_columns:
+            return by_context.sum(axis=0)
+        own = np.broadcast_to(np.eye(len(self.names)), by_context.shape)
+        jacobian = np.concatenate([own, self._sloped * contexts.covariates.T[:, None]], axis=2)
+        return np.tensordot(jacobian, by_context @ jacobian, axes=([0, 1], [0, 1]))
+
+    def units(self, of_weights: np.ndarray, contexts: Contexts) -> np.ndarray:
+        """For each parameter, about how much harmony changes when it does by 1."""
+        sizes = np.sqrt((contexts.covariates**2).mean(axis=1))
+        of_slopes = (self._sloped.T * of_weights).max(axis=1) * np.where(sizes > 0, sizes, 1)
+        return np.concatenate([of_weights, of_slopes, np.ones(self.size - len(self.fixed))])
+
 
 def check_names(given: Iterable[str], known: Sequence[str]) -> None:
     for name in given:
@@ -161,3 +179,17 @@ def normal_points(dimensions: int, n: int) -> np.ndarray:
     points = np.hstack([half, -half])
     values, vectors = np.linalg.eigh(points @ points.T / n)
     return (vectors / np.sqrt(values)) @ vectors.T @ points
+
+
+def spanning(weights: np.ndarray) -> np.ndarray:
+    """A few vectors that stand for a cloud of weights (constraints, ...): its middle first.
+
+    The others lie two standard deviations out, both ways along its widest axes.
+    """
+    most_axes, least_deviation = 3, 0.25
+    cloud = weights.reshape(len(weights), int(np.prod(weights.shape[1:]))).T
+    middle = cloud.mean(axis=0)
+    variances, axes = np.linalg.eigh((cloud - middle).T @ (cloud - middle) / len(cloud))
+    is_wide = variances > least_deviation**2
+    reaches = (2 * axes[:, is_wide] * np.sqrt(variances[is_wide])).T[-most_axes:]
+    return np.vstack([middle, middle + reaches, middle - reaches])

@@ -1,0 +1,95 @@
+"""Correspondence (McCarthy & Prince 1995): a candidate is a string of pairs.
+
+Each pair is an underlying symbol with its surface correspondent, and either may be null.
+"""
+
+from collections.abc import Collection, Iterable
+from enum import StrEnum
+
+import numpy as np
+
+from wugsmith.errors import InputError, quote
+from wugsmith.fst.arrays import Arcs
+from wugsmith.fst.phonology.bundles import NO_BINDINGS, Bindings
+from wugsmith.fst.phonology.inventory import Inventory
+from wugsmith.fst.phonology.notation import NULLS, Item, Row, read_pattern
+
+NULL = ""
+
+
+class Role(StrEnum):
+    """How a pair came to stand where it does. Pairs stand in the order of the output."""
+
+    PLAIN = ""
+    ADVANCED = "advanced"  # It followed the next segment in the input.
+    DELAYED = "delayed"  # It preceded the last segment in the input.
+    MERGED = "merged"  # It shares its surface segment with the last one.
+
+
+class Pairs:
+    """The alphabet of pairs that a GEN uses. The label of a pair is its position plus 1.
+
+    Attributes:
+        pairs: Each pair's underlying and surface symbol.
+        upper: The underlying symbols, as an array.
+        lower: The surface symbols, as an array.
+        roles: Each pair's `Role`.
+        structure: Which pairs hold hidden symbols.
+        written: What each pair adds to the output.
+    """
+
+    def __init__(
+        self, inventory: Inventory, pairs: Iterable[tuple[str, str]], roles: Iterable[Role] = ()
+    ) -> None:
+        self.inventory, self.pairs = inventory, list(pairs)
+        self.upper, self.lower = np.array(self.pairs, dtype=object).reshape(-1, 2).T
+        self.roles = np.array(list(roles) or [Role.PLAIN] * len(self.pairs), dtype=object)
+        self.structure = self.either(inventory.hidden)
+        self.written = np.where(self.roles == Role.MERGED, NULL, self.lower)
+
+    def __len__(self) -> int:
+        return len(self.pairs)
+
+    def either(self, symbols: Collection[str]) -> np.ndarray:
+        """Which pairs have one of these symbols on either side."""
+        return np.array([a in symbols or b in symbols for a, b in self.pairs], dtype=bool)
+
+    def read(self, pattern: str) -> Row:
+        """A pattern as a tree."""
+        return read_pattern(pattern, {*self.inventory.symbols, *self.inventory.classes})
+
+    def matching(self, item: str | Item, bindings: Bindings = NO_BINDINGS) -> np.ndarray:
+        """Which pairs fit `X`, `/X/` or `X>Y`."""
+        if isinstance(item, str):
+            underlying, arrow, surface = item.rpartition(">")
+            is_input = not arrow and len(item) > 2 and item[0] == item[-1] == "/"
+            item = Item(underlying=item[1:-1]) if is_input else Item(underlying, surface)
+        found = np.ones(len(self), dtype=bool)
+        if item.underlying:
+            found &= self._side(self.upper, item.underlying, bindings)
+        if item.surface:
+            found &= self._side(self.lower, item.surface, bindings)
+        return found if item.underlying else found & (self.roles != Role.MERGED)
+
+    def members(self, description: str, bindings: Bindings = NO_BINDINGS) -> set[str]:
+        """The symbols that one side of an item allows."""
+        if description in NULLS and description not in self.inventory.symbols:
+            return {NULL}
+        if description[:1] == "{" and "," in description:
+            for option in description.strip("{}").split(","):
+                if len(self.read(option).parts) > 1:
+                    raise InputError(f"{quote(option.strip())} must be one segment or class here")
+        found = set(self.inventory.members(description, bindings))
+        # With variables, some values may fit nothing.
+        if not found and not bindings:
+            raise InputError(f"no segment of the inventory is {description}")
+        return found
+
+    def _side(self, side: np.ndarray, description: str, bindings: Bindings) -> np.ndarray:
+        members = self.members(description, bindings)
+        return np.array([symbol in members for symbol in side], dtype=bool)
+
+    def counting(self, counts: np.ndarray) -> Arcs:
+        """The counter that gives each pair its count, wherever it stands."""
+        machine = Arcs.acceptor(0, np.arange(len(self)) + 1, 0, is_final=[True])
+        return machine.having(weight=np.asarray(counts, dtype=float))

@@ -1,0 +1,84 @@
+"""Between the words that users write and the forms that the engine works on.
+
+A form is a string, so that it hashes and compares quickly. For an inventory, each of its
+characters stands for one symbol.
+"""
+
+from unicodedata import normalize
+
+import numpy as np
+
+from wugsmith.fst.phonology.evaluator import symbol_numbers
+from wugsmith.fst.phonology.inventory import Inventory
+
+
+class Segments:
+    """Forms that are made of an inventory's symbols."""
+
+    def __init__(self, inventory: Inventory) -> None:
+        self.inventory = inventory
+        numbers = symbol_numbers(inventory)
+        self._letters = {symbol: chr(number) for symbol, number in numbers.items()}
+        self._symbols = {letter: symbol for symbol, letter in self._letters.items()}
+        self._without_hidden = dict.fromkeys(numbers[symbol] for symbol in inventory.hidden)
+        # By number: whether a symbol is hidden.
+        self.is_hidden = np.zeros(max(numbers.values()) + 1, dtype=bool)
+        self.is_hidden[list(self._without_hidden)] = True
+
+    def parse(self, word: str) -> str:
+        """The form of an input."""
+        return self._encode(self.inventory.parse(word))
+
+    def readings(self, word: str) -> list[str]:
+        """The surface forms that a heard word may stand for."""
+        return [self._encode(form) for form in self.inventory.readings(word)]
+
+    def symbols(self, form: str) -> tuple[str, ...]:
+        """A form's symbols, as the inventory writes them."""
+        return tuple(map(self._symbols.__getitem__, form))
+
+    def surface(self, form: str) -> str:
+        """A form without its hidden structure."""
+        return form.translate(self._without_hidden)
+
+    def spell(self, form: str) -> str:
+        """A form in full, so that it parses as itself."""
+        return self.inventory.spell(self.symbols(form))
+
+    def pronounce(self, form: str) -> str:
+        """What a hearer would write down, which does not show where segments part."""
+        return "".join(self.symbols(self.surface(form)))
+
+    def _encode(self, symbols: tuple[str, ...]) -> str:
+        return "".join(map(self._letters.__getitem__, symbols))
+
+
+class Labels:
+    """For listed tableaux, where a form is just a name, perhaps followed by a hidden one."""
+
+    _BETWEEN = "\x1f"
+
+    def parse(self, word: str) -> str:
+        """The form of an input."""
+        return normalize("NFC", word)
+
+    def readings(self, word: str) -> list[str]:
+        """The surface forms that a heard word may stand for."""
+        return [self.parse(word)]
+
+    def with_structure(self, *names: str) -> str:
+        """The form of a candidate, from its name and any name of its hidden structure."""
+        return self._BETWEEN.join(names)
+
+    def surface(self, form: str) -> str:
+        """A form without its hidden structure."""
+        return form.partition(self._BETWEEN)[0]
+
+    def spell(self, form: str) -> str:
+        """A form's fullest name."""
+        return form.rpartition(self._BETWEEN)[2]
+
+    pronounce = surface
+
+
+Spelling = Segments | Labels

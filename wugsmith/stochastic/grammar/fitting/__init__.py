@@ -1,0 +1,1 @@
+"""From observations to weights: the likelihood, its optimum, and the uncertainty there."""

@@ -1,0 +1,219 @@
+"""Finding the weights.
+
+The fit without random effects comes first, from several starts if it may have several optima.
+Any random effects start from there. Where derivations are too many to sum over in full, fitting
+alternates with growing their working sets anew, until the likelihood no longer moves.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from wugsmith.stochastic.grammar.engine.chain import Chain
+from wugsmith.stochastic.grammar.engine.reach import Focus
+from wugsmith.stochastic.grammar.fitting.effects import Effects, Groups
+from wugsmith.stochastic.grammar.fitting.objective import Objective
+from wugsmith.stochastic.grammar.fitting.optimiser import (
+    Bounds,
+    Curvature,
+    Optimum,
+    Problem,
+    best_step,
+    minimise,
+)
+from wugsmith.stochastic.grammar.fitting.priors import PerWeight, Prior
+from wugsmith.stochastic.grammar.fitting.uncertainty import Uncertainty
+
+RESTARTS = 3
+
+# A descent ends when a step would gain less than this many nats: a final one on exact sums, one
+# with random effects or working sets, and one whose end is only compared or started from.
+_EXACT, _CLOSE, _ROUGH = 1e-10, 1e-5, 1e-3
+# The share of each response's probability that working sets may miss: at first, and then.
+_FIRST_TOLERANCES, _TOLERANCE = (2e-2, 5e-3), 2e-4
+_MOST_ROUNDS = 10
+# Working sets get their full effort up to so many distinct responses, and never less than a share.
+_FULL_EFFORT, _LEAST_EFFORT = 100, 0.15
+_FIRST_LAPSE_LOGIT = -4
+_LEAST_DEVIATION = 0.01
+
+
+class FitWarning(UserWarning):
+    """A fit did not converge, or its weights are not identifiable."""
+
+
+@dataclass(frozen=True)
+class Statistics:
+    """What a fit found besides its parameters.
+
+    Attributes:
+        shrinkage: About how much log-likelihood its prior cost, in nats; None if unknown.
+        neglected: About how much its sums leave out, in nats per response.
+    """
+
+    llf: float = np.nan
+    nobs: float = np.nan
+    converged: bool = True
+    unidentified: list[str] = field(default_factory=list)
+    negative: bool = False
+    has_prior: bool = False
+    shrinkage: float | None = None
+    neglected: float = 0.0
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """Parameters, what is known of each group's effects, and how sure it all is."""
+
+    theta: np.ndarray
+    groups: dict[str, Groups]
+    statistics: Statistics
+    covariance: Callable[[], np.ndarray]
+    is_settled: bool = True  # Whether the data or the prior determine every weight.
+
+
+@dataclass(frozen=True)
+class Estimator:
+    """The settings of `Grammar.fit`, which explains them."""
+
+    chain: Chain
+    table: pd.DataFrame
+    mu: PerWeight
+    sigma: PerWeight | None
+    negative: bool
+    restarts: int | None
+    steps: int
+    seed: int
+
+    def estimate(self, effects: Effects) -> Estimate:
+        """Maximise the likelihood, with any prior."""
+        objective, best = self._fixed_effects(effects.without_random())
+        prior, k = self._prior(objective), len(effects.fixed)
+        plain = Uncertainty(objective, best.x)
+        is_flat, is_loose = plain.is_flat()[:k], plain.is_flat(prior.precision > 0)[:k]
+        has_prior = bool(prior.precision[:k].any())
+        shrinkage = self._shrinkage(objective, best.x, plain) if has_prior else 0.0
+        if effects.random:
+            objective, best = self._random_effects(effects, objective, best)
+            prior = self._prior(objective)
+
+        theta, groups = best.x[: effects.size], objective.groups(best.x)
+        low, high = self._bounds(objective)
+        is_at_bound = ((best.x <= low) | (best.x >= high))[: effects.size]
+
+        @cache
+        def covariance() -> np.ndarray:
+            uncertainty = Uncertainty(objective, best.x) if groups else plain
+            return uncertainty.covariance(prior.curvature(theta), is_at_bound)[:k, :k]
+
+        if len(groups) == 1:
+            llf = objective.integrate(theta, groups).sum()
+        else:
+            llf = -objective(best.x)[0]
+        statistics = Statistics(
+            llf=float(llf),
+            nobs=objective.nobs,
+            converged=best.converged,
+            unidentified=[name for name, flat in zip(effects.fixed, is_flat, strict=True) if flat],
+            negative=self.negative,
+            has_prior=has_prior,
+            shrinkage=shrinkage,
+            neglected=objective.neglected(),
+        )
+        if not groups:
+            covariance = _constant(covariance())  # So that the fit does not hold on to the data.
+        return Estimate(theta, groups, statistics, covariance, not is_loose.any())
+
+    def _fixed_effects(self, effects: Effects) -> tuple[Objective, Optimum]:
+        faithful = self.chain.faithful_weights()
+        objective = self._objective(effects, faithful[None], _FIRST_TOLERANCES[0])
+        objective.check_possible()
+        starts, problem = self._starts(objective, faithful), self._problem(objective)
+        if len(starts) > 1:
+            ends = [minimise(problem, x, self._rough(objective), self.steps) for x in starts]
+            starts = [min(ends, key=lambda end: end.loss).x]
+        return self._refined(objective, starts[0], _FIRST_TOLERANCES[1:])
+
+    def _starts(self, objective: Objective, faithful: np.ndarray) -> list[np.ndarray]:
+        rng, k = np.random.default_rng(self.seed), len(faithful)
+        restarts = RESTARTS * (not objective.is_convex) if self.restarts is None else self.restarts
+        starts = np.tile(self._prior(objective).mean, (1 + restarts, 1))
+        scatter = rng.uniform(0, 4, (restarts, k)) / self.chain.units()
+        if objective.likelihood.is_listed:
+            starts[0, :k] += (not objective.is_convex) / self.chain.units()
+            starts[1:, :k] += scatter - 2 * self.negative
+        else:
+            # Near zero every form is likely, and a working set would miss most.
+            starts[:, :k] = np.where(starts[:, :k] == 0, faithful, starts[:, :k])
+            starts[1:, :k] += scatter - 2
+        if objective.effects.fits_lapse:
+            starts[:, -1] = _FIRST_LAPSE_LOGIT
+        return list(starts)
+
+    def _random_effects(
+        self, effects: Effects, plain: Objective, best: Optimum
+    ) -> tuple[Objective, Optimum]:
+        theta = np.insert(best.x, [len(effects.fixed)] * (effects.size - len(best.x)), 0)
+        theta[effects.deviations] = 1
+        objective = self._objective(effects, plain.typical_weights(best.x), _FIRST_TOLERANCES[-1])
+        return self._refined(objective, objective.pack(theta, objective.unseen()), ())
+
+    def _refined(
+        self, objective: Objective, x: np.ndarray, looser: tuple[float, ...]
+    ) -> tuple[Objective, Optimum]:
+        """Descend, and regrow any working sets: first to `looser` tolerances, then to the final."""
+        effects = objective.effects
+        if objective.likelihood.is_exact:
+            tolerance = _CLOSE if effects.random else _EXACT * min(objective.nobs, 1)
+            return objective, minimise(self._problem(objective), x, tolerance, self.steps)
+        best = minimise(self._problem(objective), x, self._rough(objective), self.steps)
+        for tolerance in (*looser, *[_TOLERANCE] * _MOST_ROUNDS):
+            weights, is_final = objective.typical_weights(best.x), tolerance == _TOLERANCE
+            del objective  # The old lattices would double the memory.
+            objective = self._objective(effects, weights, tolerance)
+            problem = self._problem(objective)
+            before = problem.loss(best.x)[0]
+            enough = _CLOSE if is_final else self._rough(objective)
+            best = minimise(problem, best.x, enough, self.steps)
+            if is_final and (
+                before - best.loss < _TOLERANCE * objective.nobs or not best.converged
+            ):
+                return objective, best
+        return objective, best._replace(converged=False)
+
+    def _rough(self, objective: Objective) -> float:
+        return _ROUGH * min(objective.nobs, 1)
+
+    def _objective(self, effects: Effects, weights: np.ndarray, tolerance: float) -> Objective:
+        responses = len(self.table[["input", "form"]].astype(str).drop_duplicates())
+        effort = float(np.clip(_FULL_EFFORT / responses, _LEAST_EFFORT, 1))
+        return Objective(self.chain, effects, self.table, Focus(weights, tolerance, effort))
+
+    def _prior(self, objective: Objective) -> Prior:
+        return Prior.of(objective.effects, self.mu, self.sigma)
+
+    def _bounds(self, objective: Objective) -> Bounds:
+        effects = objective.effects
+        low, high = objective.lower_bounds(), np.full(objective.size, np.inf)
+        low[: len(effects.names)] = -np.inf if self.negative else 0
+        low[effects.deviations] = _LEAST_DEVIATION
+        if effects.fits_lapse:
+            # From a tenth of one response, up to half of them.
+            low[effects.size - 1], high[effects.size - 1] = -np.log(10 * objective.nobs + 10), 0
+        return Bounds(low, high)
+
+    def _problem(self, objective: Objective) -> Problem:
+        return objective.problem(self._bounds(objective), self._prior(objective))
+
+    def _shrinkage(self, objective: Objective, x: np.ndarray, uncertainty: Uncertainty) -> float:
+        """What one Newton step would gain without the prior."""
+        low, high = self._bounds(objective)
+        room = Bounds(low - x, high - x)
+        return best_step(Curvature(uncertainty.positive), objective(x)[1], room)[1]
+
+
+def _constant(matrix: np.ndarray) -> Callable[[], np.ndarray]:
+    return lambda: matrix
