@@ -68,8 +68,8 @@ def test_rules():
         fit = ws.OrderedRules(INVENTORY, [Rule(text)]).with_weights({})
         return fit.candidates("tad", k=1000).probability.sum()
 
-    rules = [f"{part()} -> {part()} / {part()} _ {part()}" for _ in range(400)]
-    totals = list(accepted(total, rules + PATTERN, 500, 1).values())
+    rules = [f"{part()} -> {part()} / {part()} _ {part()}" for _ in range(1500)]
+    totals = list(accepted(total, rules + PATTERN, 1500, 1).values())
     assert totals == pytest.approx([1] * len(totals))
 
 

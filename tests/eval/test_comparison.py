@@ -21,7 +21,7 @@ def opaque(rivals):
     ("source", "weights"), [("stratal", OPAQUE_WEIGHTS), ("parallel", [4, 2, 3, 3])]
 )
 def test_the_source_wins_by_bic(rivals, source, weights):
-    simulated = rivals[source].with_weights(weights).simulate(responses(40))
+    simulated = rivals[source].with_weights(weights).simulate(responses(200))
     table = ws.eval.compare({name: of.fit(simulated, sigma=10) for name, of in rivals.items()})
     assert table["grammar"][0] == source
 
@@ -79,3 +79,18 @@ def test_a_bad_held_out_count_is_not_skipped(rivals, opaque, count):
     fit = rivals["stratal"].with_weights(OPAQUE_WEIGHTS)
     with pytest.raises(ws.InputError, match="row 1: count"):
         ws.eval.compare({"stratal": fit}, opaque.head(2).assign(count=[1, count]))
+
+
+def test_the_likelihood_ratio_needs_maximum_likelihoods():
+    g = ws.grammar
+    gen, rows = g.Gen(g.Inventory("t n a"), g.Delete("t")), [("ant", "an", 12), ("ant", "ant", 28)]
+    rows += [("at", "a", 6), ("at", "at", 34)]
+    small, large = ws.Parallel(gen, [g.Max()]), ws.Parallel(gen, [g.Max(), g.Markedness("C C")])
+    plain = ws.eval.likelihood_ratio_test(small.fit(rows), large.fit(rows)).p_value
+    weak = ws.eval.likelihood_ratio_test(small.fit(rows, sigma=10), large.fit(rows, sigma=10))
+    assert weak.p_value == pytest.approx(plain, rel=1e-3)
+    with pytest.raises(ws.InputError, match="smaller fit's prior"):
+        ws.eval.likelihood_ratio_test(small.fit(rows, sigma=0.1), large.fit(rows))
+    other = ws.Parallel(gen, [g.Markedness("a", name="Max"), g.Markedness("C C")])
+    with pytest.raises(ws.InputError, match="fits worse"), pytest.warns(g.FitWarning):
+        ws.eval.likelihood_ratio_test(small.fit(rows), other.fit(rows))

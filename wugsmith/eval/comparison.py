@@ -14,6 +14,8 @@ from wugsmith.errors import InputError, quote
 from wugsmith.progress import progress
 
 DRAWS = 4000
+# Log-likelihoods within this many nats of their maximum change a p-value by little.
+_NEGLIGIBLE = 0.1
 
 
 class Fitted(Protocol):
@@ -24,6 +26,7 @@ class Fitted(Protocol):
     df_model: int
     aic: float
     bic: float
+    shrinkage: float | None
 
     def is_nested_in(self, other: Any, /) -> bool: ...
 
@@ -98,13 +101,37 @@ def cross_validate(
 
 
 def likelihood_ratio_test(first: Fitted, second: Fitted) -> LikelihoodRatio:
-    """Test a grammar against one with more weights. It is conservative for weights bounded at 0."""
+    """Test a grammar against one with more weights. It is conservative for weights bounded at 0.
+
+    Args:
+        first: A fit.
+        second: A fit to the same data, whose weights include the first's or are among them.
+
+    Returns:
+        The statistic, its degrees of freedom and the p-value.
+
+    Raises:
+        InputError: If the grammars are not nested, or if a fit is not at the maximum of its
+            likelihood: because of its prior, or because the larger one fits worse.
+    """
     smaller, larger = sorted([first, second], key=lambda fit: fit.df_model)
     _check_same_data({"the first": first, "the second": second})
     if type(smaller) is not type(larger) or not smaller.is_nested_in(larger):
         raise InputError(
             "the likelihood-ratio test needs nested grammars: one architecture and GEN, and one's "
             "weights among the other's; compare these by BIC or held-out likelihood"
+        )
+    for name, fit in {"smaller": smaller, "larger": larger}.items():
+        if fit.shrinkage is None or fit.shrinkage > _NEGLIGIBLE:
+            raise InputError(
+                f"the likelihood-ratio test needs maximum likelihoods, but the {name} fit's prior "
+                "holds it away from that; fit both without `sigma`, or compare held-out likelihoods"
+            )
+    if larger.llf < smaller.llf - _NEGLIGIBLE:
+        raise InputError(
+            f"the larger grammar fits worse ({larger.llf:.2f} against {smaller.llf:.2f}), so it is "
+            "not at its optimum or does not contain the smaller; check that constraints of one "
+            "name are the same, and try more `restarts`"
         )
     statistic, df = max(2 * (larger.llf - smaller.llf), 0), larger.df_model - smaller.df_model
     return LikelihoodRatio(statistic, df, float(chdtrc(df, statistic)))

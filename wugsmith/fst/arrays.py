@@ -103,7 +103,7 @@ def explore(
         if len(arcs) > limits.PART_ARCS:
             raise InputError(f"its machine is past the limit of {limits.PART_ARCS:,} arcs")
     sources, labels, weights, targets = np.array(arcs, dtype=float).reshape(-1, 4).T
-    finals = [np.inf if (weight := final(state)) is None else weight for state in states]
+    finals = [np.inf if (last := final(state)) is None else last for state in states]
     labels = labels.astype(int)
     return Arcs(sources.astype(int), labels, labels, weights, targets.astype(int), np.array(finals))
 

@@ -46,9 +46,8 @@ def gap(weights, violations, counts, options):
     return (-step * slope).max()
 
 
-@pytest.mark.parametrize("batch", range(4))
-def test_every_convex_fit_ends_at_its_optimum(batch):
-    for seed in range(500 * batch, 500 * (batch + 1)):
+def test_every_convex_fit_ends_at_its_optimum():
+    for seed in range(2000):
         violations, counts, options = random_tableaux(seed)
         with warnings.catch_warnings(action="ignore", category=ws.grammar.FitWarning):
             fit = fit_tableaux(as_frame(violations, counts), **options)

@@ -121,7 +121,7 @@ def count_sites(pairs: Pairs, focus: str, context: str, among: np.ndarray | bool
     ahead, has_left = side_by_side([option.left for option in options], len(pairs))
     behind, has_right = side_by_side([option.right for option in options], len(pairs))
     if len(ahead) == len(behind) == 1:
-        return pairs.counting(in_focus.any(axis=0))
+        return pairs.counting(in_focus.max(axis=0))
     if len(ahead) * len(behind) * len(pairs) > limits.PART_ARCS:
         raise InputError(f"its machine is past the limit of {limits.PART_ARCS:,} arcs")
 

@@ -6,12 +6,12 @@ from wugsmith.fst.phonology.gen import Gen
 from wugsmith.fst.phonology.inventory import Inventory
 from wugsmith.fst.phonology.operations import Change, Delete, Insert, Rule
 from wugsmith.stochastic.grammar.architectures import (
-    Grammar,
     HarmonicSerialism,
     OrderedRules,
     Parallel,
     Stratal,
 )
+from wugsmith.stochastic.grammar.base import Grammar
 from wugsmith.stochastic.grammar.fit import Fit
 from wugsmith.stochastic.grammar.fitting.estimation import FitWarning
 from wugsmith.stochastic.grammar.listed import ListedGrammar, fit_tableaux, predict_tableaux

@@ -102,6 +102,11 @@ class Fit:
         terms = list(self.effects.random[column])
         return pd.DataFrame(shifts, pd.Index(self._groups[column].levels, name=column), terms)
 
+    @property
+    def shrinkage(self) -> float | None:
+        """About how much log-likelihood the prior cost, in nats; None if that is unknown."""
+        return self.statistics.shrinkage if self.statistics.has_prior else 0.0
+
     def is_nested_in(self, other: "Fit") -> bool:
         """Whether this is `other` with some of its parameters set to 0.
 

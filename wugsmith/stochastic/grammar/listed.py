@@ -8,7 +8,7 @@ import pandas as pd
 from wugsmith.data.files.table import StrPath
 from wugsmith.data.grammar.tableaux import Tableaux, read_tableaux, read_targets
 from wugsmith.errors import InputError, quote
-from wugsmith.stochastic.grammar.architectures import Grammar
+from wugsmith.stochastic.grammar.base import Grammar
 from wugsmith.stochastic.grammar.engine.chain import Chain
 from wugsmith.stochastic.grammar.engine.spelling import Labels
 from wugsmith.stochastic.grammar.engine.stages import Listed

@@ -27,7 +27,17 @@ CORPUS_LAPSE = 0.005
 # Per unit of log frequency. It is tight because nonce stems lie far outside the data.
 FREQUENCY_SIGMA = 0.03
 
-_STATISTICS = ("llf", "nobs", "df_model", "aic", "bic", "params", "converged", "summary")
+_STATISTICS = [
+    "llf",
+    "nobs",
+    "df_model",
+    "aic",
+    "bic",
+    "params",
+    "converged",
+    "summary",
+    "shrinkage",
+]
 
 
 class KoreanModel:

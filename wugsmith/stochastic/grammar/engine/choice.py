@@ -165,9 +165,8 @@ class LatticeSoftmax:
 
         def to_rows(graphs: list[Acyclic], sums: list, demand: np.ndarray) -> np.ndarray:
             each = zip(graphs, sums, _by_graph(graphs, demand), strict=True)
-            return sum(
-                graph.flows(shares, own, len(harmony))[1] for graph, (_, shares), own in each
-            )
+            flows = [graph.flows(shares, own, len(harmony))[1] for graph, (_, shares), own in each]
+            return np.sum(flows, axis=0)
 
         def gradient(demand: np.ndarray) -> np.ndarray:
             expected = to_rows(self._wholes, wholes, self._to_forms @ demand)

@@ -255,19 +255,19 @@ def cheapest_paths(
         queue, found, covered = [(to_go[roots[place]], NO_ARC, 0, 0)], 0, 0.0
         while queue and found < most[place] and covered < coverage:
             total, turn, copy_from, copy_to = heapq.heappop(queue)
-            start, node = len(arcs), np.int64(roots[place])
+            start, node = len(arcs), roots[place]
             for earlier in range(copy_from, copy_to):
                 arcs.append(arcs[earlier])
             if turn != NO_ARC:
                 arcs.append(turn)
-                node = np.int64(target[turn])
+                node = target[turn]
             while node != 0:
                 for arc in range(first[node], first[node + 1]):
                     if arc != best_arc[node] and cost[arc] < np.inf:
                         detour = cost[arc] + to_go[target[arc]] - to_go[node]
                         heapq.heappush(queue, (total + detour, arc, start, len(arcs)))
                 arcs.append(best_arc[node])
-                node = np.int64(target[best_arc[node]])
+                node = target[best_arc[node]]
             owners.append(place)
             costs.append(total)
             starts.append(len(arcs))

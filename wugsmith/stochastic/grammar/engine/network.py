@@ -116,9 +116,9 @@ class Network:
             self._listed[step.stage].append(
                 np.array([source, offset + targets[inside], start + inside])
             )
-        for stage, source, target, jump in reach.summed:
+        for stage, before, after, jump in reach.summed:
             number = self._steps[stage].jumps.setdefault(jump, len(self._steps[stage].jumps))
-            self._summed[stage].append((offset + source if source else 0, offset + target, number))
+            self._summed[stage].append((offset + before if before else 0, offset + after, number))
         return offset
 
     def _compile(self) -> None:
@@ -179,7 +179,7 @@ class Network:
             total = np.zeros((weights.shape[1], len(weights), len(weights)))
             for (columns, part), own in zip(parts, by_part(counts), strict=True):
                 if columns:
-                    total[:, *np.ix_(columns, columns)] += part.information(own)
+                    total[np.ix_(range(len(total)), columns, columns)] += part.information(own)
             return total
 
         return Scored(sums.values, gradient, information)

@@ -170,7 +170,7 @@ class Generated(Stage):
             cause = f"GEN diverges: {word} has endless candidates; bound insertion"
             raise InputError(cause) from None
         if not len(goals) and (lattice.roots < 0).any():
-            word = quote(self.spelling.spell(forms[lattice.roots.argmin()]))
+            word = quote(self.spelling.spell(forms[int(lattice.roots.argmin())]))
             raise InputError(f"GEN has no candidate for the input {word}")
         return lattice
 

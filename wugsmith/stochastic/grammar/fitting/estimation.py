@@ -123,9 +123,9 @@ class Estimator:
             shrinkage=shrinkage,
             neglected=objective.neglected(),
         )
-        if not groups:
-            covariance = _constant(covariance())  # So that the fit does not hold on to the data.
-        return Estimate(theta, groups, statistics, covariance, not is_loose.any())
+        # With random effects it is slow, and waits until it is asked for.
+        known = covariance if groups else _constant(covariance())
+        return Estimate(theta, groups, statistics, known, not is_loose.any())
 
     def _fixed_effects(self, effects: Effects) -> tuple[Objective, Optimum]:
         faithful = self.chain.faithful_weights()

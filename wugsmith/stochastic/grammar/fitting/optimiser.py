@@ -96,7 +96,8 @@ def best_step(
     for _ in range(100 + 4 * min(len(step), 100)):
         move = -model.solve(is_free, slope)
         bound = np.where(move < 0, room.low, room.high)
-        reach = np.divide(bound - step, move, out=np.full(len(step), np.inf), where=move != 0)
+        would_cross = np.abs(move) > np.abs(bound - step)
+        reach = np.divide(bound - step, move, out=np.full(len(step), np.inf), where=would_cross)
         fraction = min(reach.min(), 1)
         is_blocked = reach <= fraction
         step = np.where(is_blocked, bound, step + fraction * move)
