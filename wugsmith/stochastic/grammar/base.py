@@ -9,6 +9,7 @@ import pandas as pd
 from wugsmith.data.grammar.observations import Observations, check_counts_named
 from wugsmith.errors import InputError
 from wugsmith.stochastic.grammar.engine.chain import Chain
+from wugsmith.stochastic.grammar.engine.theories import choice_rule
 from wugsmith.stochastic.grammar.fit import Fit
 from wugsmith.stochastic.grammar.fitting.effects import Effects, Terms, check_names
 from wugsmith.stochastic.grammar.fitting.estimation import (
@@ -31,6 +32,7 @@ class Grammar:
         self,
         observations: Observations,
         *,
+        theory: str = "maxent",
         mu: PerWeight = 0.0,
         sigma: PerWeight | None = None,
         negative: bool = False,
@@ -47,6 +49,7 @@ class Grammar:
         Args:
             observations: Rows of input, form and count; or a DataFrame with `input`, `form`,
                 perhaps `count`, and any other columns. A tuple in `form` is any one of its forms.
+            theory: How a candidate is chosen: `maxent`, `noisy-hg` or `stochastic-ot`.
             mu: The mean of a Gaussian prior, for all weights or by name.
             sigma: Its standard deviation. Without one there is no prior.
             negative: Whether weights may be below 0.
@@ -67,6 +70,9 @@ class Grammar:
         """
         if not self.names:
             raise InputError("the grammar has no weight to fit")
+        chain = self._under(theory)
+        if not chain.rule.has_likelihood:
+            raise InputError(f"{chain.rule.title} gives no probabilities, and so cannot be fitted")
         if restarts is not None and restarts < 0:
             raise InputError(f"restarts must be 0 or more, not {restarts}")
         effects = Effects(self.names, covariates or {}, random or {}, lapse, correlated)
@@ -76,19 +82,22 @@ class Grammar:
             raise InputError("there is nothing to fit: every count is 0 or missing")
         table = table if is_observed.all() else table[is_observed]
         negative = negative or self._signed
-        estimator = Estimator(self.chain, table, mu, sigma, negative, restarts, steps, seed)
+        estimator = Estimator(chain, table, mu, sigma, negative, restarts, steps, seed)
         estimate = estimator.estimate(effects)
-        fit = Fit(self.chain, effects, estimate)
+        fit = Fit(chain, effects, estimate)
         # A prior settles what the data leave open, so there the summary's note is enough.
         if not (fit.converged and estimate.is_settled):
             warnings.warn(" ".join(fit.notes), FitWarning, stacklevel=2)
         return fit
 
-    def with_weights(self, weights: Mapping[str, float] | Sequence[float]) -> Fit:
+    def with_weights(
+        self, weights: Mapping[str, float] | Sequence[float], theory: str = "maxent"
+    ) -> Fit:
         """The grammar under weights of your own, to predict or simulate.
 
         Args:
             weights: By name, where any not named are 0; or in the order of `names`.
+            theory: As for `fit`.
 
         Returns:
             A fit without statistics.
@@ -104,7 +113,13 @@ class Grammar:
             raise InputError(f"give a finite weight for each of {', '.join(self.names)}")
         unknown = np.full((len(theta), len(theta)), np.nan)
         estimate = Estimate(theta, {}, Statistics(), lambda: unknown)
-        return Fit(self.chain, Effects(self.names, {}, {}, False), estimate)
+        return Fit(self._under(theory), Effects(self.names, {}, {}, False), estimate)
+
+    def _under(self, theory: str) -> Chain:
+        chain = self.chain.under(choice_rule(theory))
+        if self._signed and not chain.rule.sums_lattices:
+            raise InputError(f"rules have rates, not constraints: {theory} does not apply to them")
+        return chain
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({', '.join(self.names)})"

@@ -114,12 +114,13 @@ class Fit:
             other: A fit. Constraints are known by their names.
 
         Returns:
-            True only for one architecture and GEN.
+            True only for one theory, architecture and GEN.
         """
 
         def outline(fit: Fit) -> tuple[Any, ...]:
             chain = fit.chain
-            return chain.serial, chain.orders, [(s.title, s.changes()) for s in chain.stages]
+            stages = [(stage.title, stage.changes()) for stage in chain.stages]
+            return chain.rule.name, chain.serial, chain.orders, stages
 
         def parameters(fit: Fit) -> set[Any]:
             random = ((by, *t) for by, terms in fit.effects.random.items() for t in terms.values())

@@ -63,7 +63,8 @@ def predict_tableaux(fit: Fit, tableaux: Source, temperature: float = 1.0) -> pd
             f"{tableaux.name}: the tableaux and the fit must have the same constraints, "
             f"but only one has {quote(min(stray))}"
         )
-    new = ListedGrammar(tableaux, fit.chain.serial).with_weights(fit.params[fit.chain.names])
+    grammar = ListedGrammar(tableaux, fit.chain.serial)
+    new = grammar.with_weights(fit.params[fit.chain.names], fit.chain.rule.name)
     if fit.chain.serial:
         pairs = [
             (word, form) for word in dict.fromkeys(tableaux.inputs) for form in new.forms(word)

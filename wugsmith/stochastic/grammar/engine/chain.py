@@ -45,6 +45,12 @@ class Chain:
         # For each stage, the places of its weights among all.
         self.columns = [[self.names.index(name) for name in s.names] for s in self.stages]
 
+    def under(self, rule: ChoiceRule) -> "Chain":
+        """The same architecture with another rule of choice."""
+        if rule.name == self.rule.name:
+            return self
+        return Chain(self.spelling, self.own_stages, self.orders, self.serial, rule)
+
     @property
     def own_stages(self) -> list[Stage]:
         """The stages that it was given."""

@@ -51,12 +51,17 @@ class ChoiceRule(ABC):
     """How a stage's candidates get their probabilities.
 
     Attributes:
-        name: Its name in model files.
+        name: Its name for `theory=` and in model files.
+        title: Its name in a sentence.
+        has_likelihood: Whether its probabilities change smoothly with the weights, so that they
+            can be fitted.
         sums_lattices: Whether a candidate's probability is a product along its path, so that
             candidates need not be listed. Only MaxEnt's is.
     """
 
     name: str
+    title: str
+    has_likelihood = True
     sums_lattices = False
 
     @abstractmethod
@@ -73,7 +78,7 @@ class ChoiceRule(ABC):
 class MaxEnt(ChoiceRule):
     """A candidate's probability is proportional to exp(harmony) (Goldwater & Johnson 2003)."""
 
-    name = "maxent"
+    name, title = "maxent", "MaxEnt"
     sums_lattices = True
 
     def scorer(self, contests: Contests, chosen: np.ndarray) -> Scorer:

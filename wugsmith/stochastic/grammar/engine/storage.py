@@ -14,6 +14,7 @@ from wugsmith.fst.phonology.inventory import Inventory
 from wugsmith.stochastic.grammar.engine.chain import Chain
 from wugsmith.stochastic.grammar.engine.spelling import Labels, Segments
 from wugsmith.stochastic.grammar.engine.stages import Generated, Listed, Stage
+from wugsmith.stochastic.grammar.engine.theories import choice_rule
 
 
 def save_chain(chain: Chain, archive: Archive) -> None:
@@ -27,6 +28,7 @@ def save_chain(chain: Chain, archive: Archive) -> None:
         ],
         "orders": chain.orders,
         "serial": chain.serial,
+        "theory": chain.rule.name,
     }
 
 
@@ -50,7 +52,8 @@ def load_chain(archive: Archive) -> Chain:
     saved = state["inventory"]
     spelling = Segments(Inventory._from_state(saved)) if saved else Labels()
     stages = [_load(spelling, f"stage{n}", own, archive) for n, own in enumerate(state["stages"])]
-    return Chain(spelling, stages, state["orders"], state["serial"])
+    chain = Chain(spelling, stages, state["orders"], state["serial"])
+    return chain.under(choice_rule(state.get("theory", "maxent")))
 
 
 def _load(spelling: Segments | Labels, key: str, state: dict[str, Any], archive: Archive) -> Stage:
