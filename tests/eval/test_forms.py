@@ -61,6 +61,8 @@ def test_breakdowns():
 
 def test_the_likelihood_of_a_cell_sums_its_right_forms():
     class Constant:
+        task = ws.AffixTransducer.task
+
         def predict(self, items, k):
             return LISTS
 
@@ -89,6 +91,6 @@ def test_the_signature_names_the_data():
 
 def test_tuples_and_a_column_of_provenance_change_no_score():
     model, rows = ws.AffixTransducer().fit(GOLD.head(3)), GOLD.to_numpy().tolist()
-    expected = ws.eval.evaluate(model, GOLD, train=GOLD).cells
+    expected = ws.eval.evaluate(model, GOLD, train=GOLD).items
     for gold in (rows, GOLD.assign(source=list("abcde"))):
-        assert ws.eval.evaluate(model, gold, train=gold).cells.equals(expected)
+        assert ws.eval.evaluate(model, gold, train=gold).items.equals(expected)

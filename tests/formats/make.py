@@ -1,5 +1,6 @@
 """Save a tiny model of each class that has no file yet: `python tests/formats/make.py`.
 
+With names, as in `make.py reflexes`, it saves just those, and replaces them in the newest format.
 The files stand for those of users, so once a format is released they are never made again.
 """
 
@@ -91,7 +92,9 @@ if __name__ == "__main__":
     with TemporaryDirectory() as scratch:
         write_bert(Path(scratch), ["Anna", "and", "bought"])
         for name, (fit, items) in models(scratch).items():
-            if not (path := folder / f"{name}.wug").exists():
+            path = folder / f"{name}.wug"
+            is_new = not any(folder.parent.glob(f"*/{name}.wug"))
+            if name in sys.argv[1:] or (is_new and not sys.argv[1:]):
                 (model := fit()).save(path)
                 predicted = model.predict(items)
                 found = {

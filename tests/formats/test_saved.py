@@ -9,7 +9,7 @@ import pytest
 
 import wugsmith as ws
 from wugsmith.data.children.files import read_lexicon
-from wugsmith.data.files.archive import FORMAT, Archive
+from wugsmith.data.files.archive import Archive
 from wugsmith.experiments.registry import MODELS
 from wugsmith.stochastic.inflection.edit import fitting, storage
 
@@ -104,7 +104,7 @@ def test_other_features_mean_a_refit_with_the_same_settings(kind, tmp_path, monk
 
 
 def test_every_class_has_a_file():
-    assert {Archive.read(path).kind for path in HERE.glob(f"{FORMAT}/*.wug")} == set(MODELS)
+    assert {Archive.read(path).kind for path in HERE.glob("*/*.wug")} == set(MODELS)
 
 
 def test_sweep(tmp_path, toy_world):

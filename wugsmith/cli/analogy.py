@@ -44,7 +44,7 @@ def solve(
     from wugsmith.data.analogies.files import read_analogies
 
     asked = read_analogies(questions, 3, encoding, columns=named_columns(column))
-    found = _solver(model, vocabulary, encoding).predict(asked, k, rescale)
+    found = _solver(model, vocabulary, encoding).predict(asked, k, rescale=rescale)
     if len(unsolved := asked.index.difference(found.index)):
         note(f"note: {len(unsolved):,} questions have no solution, first on line {unsolved[0]}")
     print_table(found, as_json)

@@ -188,7 +188,7 @@ def predict(
     if k is None and not as_json:
         print_table(fitted.submission(inputs), header=False)
     else:
-        print_table(fitted.predict(inputs, 1 if k is None else k, rescale), as_json)
+        print_table(fitted.predict(inputs, 1 if k is None else k, rescale=rescale), as_json)
 
 
 @app.command()
@@ -237,11 +237,11 @@ def score(
     if by and against:
         raise InputError("give --by or --against, but not both")
     from wugsmith.data.inflection.unimorph import read_predictions, read_unimorph
-    from wugsmith.eval import forms
+    from wugsmith.eval.tasks import inflection
 
     right = read_unimorph(gold, encoding, named_columns(column))
     seen = read_unimorph(train, encoding, named_columns(column)) if train else None
-    scores = forms.score(right, read_predictions(predicted, encoding), seen)
+    scores = inflection.score(right, read_predictions(predicted, encoding), seen)
     if scores.missing:
         note(f"note: {scores.missing:,} gold cells have no prediction, and count as wrong")
     if by:
@@ -249,7 +249,7 @@ def score(
         return
     summary = scores.summary()
     if against:
-        test = scores.against(forms.score(right, read_predictions(against, encoding)))
+        test = scores.against(inflection.score(right, read_predictions(against, encoding)))
         lead = test.difference
         summary |= {"lead": lead.estimate, "lead_low": lead.low, "lead_high": lead.high}
         summary["p_value"] = test.p_value

@@ -76,7 +76,7 @@ def predict(
     """List the likeliest protoforms of each set."""
     fitted = _load(model, "protoforms")
     items = _read(sets, fitted.ancestor, fitted.daughters, encoding, id_column, column)
-    table = fitted.predict(items, k, rescale)
+    table = fitted.predict(items, k, rescale=rescale)
     table = table[["id", "rank", "form", "probability"]]
     print_table(table.rename(columns={"form": "protoform"}), as_json)
 

@@ -10,8 +10,8 @@ import pandas as pd
 from wugsmith.data.inflection.forms import Rows
 from wugsmith.data.typology.directory import directory, known_glottocode
 from wugsmith.errors import InputError
-from wugsmith.eval import bootstrap, forms
-from wugsmith.protocol import Model
+from wugsmith.eval import resampling
+from wugsmith.eval.comparison import evaluate
 
 Families = Mapping[str, str]
 
@@ -61,7 +61,7 @@ def overall_means(
         means = values.groupby(groups).mean()
         row: list[float] = [len(values), len(means)]
         for own, of in ((values, groups), (means, means.index)):
-            around = bootstrap.interval(own, of, seed=seed)
+            around = resampling.interval(own, of, seed=seed)
             row += [
                 around.estimate,
                 *([around.low, around.high] if len(means) > 1 else [np.nan] * 2),
@@ -87,5 +87,5 @@ def domain_matrix(
     return pd.DataFrame(rows, *names)
 
 
-def _accuracy(model: Model, test: Rows) -> float:
-    return forms.evaluate(model, test, k=1).accuracy
+def _accuracy(model: Any, test: Rows) -> float:
+    return evaluate(model, test, k=1).accuracy

@@ -13,7 +13,7 @@ import pandas as pd
 from wugsmith.data.analogies.permutations import Central, invalid_forms, is_trivial, valid_forms
 from wugsmith.data.inflection.forms import Rows, as_table, comparable
 from wugsmith.errors import InputError
-from wugsmith.eval import bootstrap
+from wugsmith.eval import resampling
 from wugsmith.eval.signature import signature
 from wugsmith.eval.summary import Summarised
 
@@ -40,7 +40,7 @@ class Scores(Summarised):
         forms = self.forms
         weighted = forms.right / forms.groupby("valid").right.transform("size")
         weighted *= len(forms) / forms.valid.nunique()
-        around = bootstrap.interval(weighted, forms.analogy)
+        around = resampling.interval(weighted, forms.analogy)
         by_class = forms.groupby("valid").right.mean()
         found = {
             "n": forms.analogy.nunique(),

@@ -1,202 +1,183 @@
-"""Comparing fitted grammars by likelihood."""
+"""Evaluating one model, and comparing several of one task."""
 
-import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc
 
-from wugsmith.data.grammar.observations import Observations, named
+from wugsmith import limits
 from wugsmith.errors import InputError, quote
+from wugsmith.eval.likelihood_ratio import check_same_data
+from wugsmith.eval.resampling import deal_folds
+from wugsmith.eval.scores import Scores, joined
+from wugsmith.eval.tasks import ratings
+from wugsmith.eval.tasks.base import Items, Task, counts_of
 from wugsmith.progress import progress
 
-DRAWS = 4000
-# Log-likelihoods within this many nats of their maximum change a p-value by little.
-_NEGLIGIBLE = 0.1
+if TYPE_CHECKING:
+    from wugsmith.model import Model
+
+# A metric with one of these words in its name is better when it is lower.
+_LOSSES = ("nll", "levenshtein", "distance", "error", "rmse")
 
 
-class Fitted(Protocol):
-    """What a comparison asks of a fit."""
+def evaluate(
+    model: "Model", gold: Items, k: int = 10, train: Items = None, *, by: str | None = None
+) -> Scores:
+    """Have a model answer a table, and score it by the metrics of its task.
 
-    llf: float
-    nobs: float
-    df_model: int
-    aic: float
-    bic: float
-    shrinkage: float | None
+    Args:
+        model: Any fitted model.
+        gold: Inputs with their right outputs, laid out like the model's training data. If it has
+            a column `rating`, the model's `goodness` is correlated with that instead.
+        k: The length of the lists to score. With 0, grammars are scored by likelihood alone.
+        train: The training rows. They add columns such as `seen_lemma` to the scores.
+        by: The column whose groups are resampled. By default the task's: lemmas, or speakers.
 
-    def is_nested_in(self, other: Any, /) -> bool: ...
+    Returns:
+        The scores of each item, with their summaries.
 
-    def log_probabilities(self, items: pd.DataFrame, /) -> np.ndarray:
-        """Of each row alone."""
-
-    def joint_log_likelihood(self, items: pd.DataFrame, by: str, /) -> pd.Series:
-        """Of each group's rows together, indexed by the group's name as text."""
-
-
-@dataclass(frozen=True)
-class LikelihoodRatio:
-    statistic: float
-    df: int
-    p_value: float
+    Raises:
+        InputError: There are no gold rows, a row is invalid, or the model is not fitted.
+    """
+    if not hasattr(model, "predict") or not hasattr(model, "task"):
+        raise InputError(f"expected a fitted model, not {type(model).__name__}")
+    task = model.task
+    if k != task.compared_k:
+        limits.check_candidates(k)
+    table = task.gold(gold)
+    if ratings.RATING in table:
+        scores = ratings.evaluate(model, table, by)
+    else:
+        scores = task.evaluate(model, table, k, by)
+    return scores if train is None else task.with_training(scores, train)
 
 
 def compare(
-    fits: Mapping[str, Fitted],
-    held_out: Observations | None = None,
+    fits: Mapping[str, Any],
+    held_out: Items = None,
     *,
     by: str | None = None,
+    metric: str | None = None,
     seed: int = 0,
 ) -> pd.DataFrame:
-    """One row for each grammar, best first: by held-out likelihood if there is any, else by BIC.
+    """Compare fitted models of one task on held-out data or, for grammars, by BIC.
 
-    Held-out losses are in nats per response. `nll_marginal` takes each response alone, and
-    `nll_joint` takes each speaker's together. `difference` is the joint loss less the best
-    grammar's, and `low` and `high` are its 95% interval from resampling the groups in column
-    `by`: speakers where there are any, and else inputs.
+    Args:
+        fits: The models, by name.
+        held_out: A table as for `evaluate`. Grammars can do without one.
+        by: The column whose groups are resampled, as for `evaluate`.
+        metric: What to rank by. By default the task's main metric: `nll_joint` for grammars,
+            `accuracy` for inflection.
+        seed: The same seed gives the same intervals.
+
+    Returns:
+        A row for each model, best first: its name, any information criteria, and each held-out
+        metric. `difference` is its `metric` less the best model's, and `low` and `high` are the
+        95% interval of that.
+
+    Raises:
+        InputError: The models are not of one task, were fitted on different amounts of data, or
+            need held-out data and have none.
     """
-    _check_named(fits, "llf", "fits")
-    _check_same_data(fits)
-    table = pd.DataFrame(
-        [(name, fit.df_model, fit.llf, fit.aic, fit.bic) for name, fit in fits.items()],
-        columns=["grammar", "parameters", "log_likelihood", "aic", "bic"],
-    )
-    table["delta_bic"] = table["bic"] - table["bic"].min()
+    task = task_of(fits, "predict", "fits")
+    table = pd.DataFrame({task.rival: list(fits)})
+    if all(hasattr(fit, "llf") for fit in fits.values()):
+        table = table.join(_criteria(fits))
     if held_out is None:
+        if "bic" not in table:
+            raise InputError("these models have no BIC, so give held-out data to compare them on")
         return table.sort_values("bic", kind="stable", ignore_index=True)
-    held_out = named(held_out)
-    by = _grouping(held_out, by)
-    losses = {name: _losses(fit, held_out, by) for name, fit in fits.items()}
-    return _ranked(table, losses, seed)
+    gold = task.gold(held_out)
+    scores = [evaluate(fit, gold, task.compared_k, by=by) for fit in fits.values()]
+    return _ranked(table, scores, metric, seed)
 
 
 def cross_validate(
     grammars: Mapping[str, Any],
-    observations: Observations,
+    observations: Items,
     *,
     by: str | None = None,
     folds: int = 5,
+    metric: str | None = None,
     seed: int = 0,
     **options: Any,
 ) -> pd.DataFrame:
-    """As `compare`, with every speaker or item held out once. `options` go to each `fit`."""
-    _check_named(grammars, "fit", "grammars")
-    observations = named(observations)
-    by = _grouping(observations, by)
-    groups, levels = pd.factorize(observations[by].astype(str), sort=True)
-    if min(folds, len(levels)) < 2:
-        raise InputError(f"cross-validation needs at least 2 folds and 2 values of {quote(by)}")
-    fold = (np.random.default_rng(seed).permutation(len(levels)) % folds)[groups]
-    losses = {
-        name: pd.concat(
-            _losses(grammar.fit(observations[fold != i], **options), observations[fold == i], by)
-            for i in np.unique(fold)
-        )
-        for name, grammar in progress(grammars.items(), "grammar")
-    }
-    return _ranked(pd.DataFrame({"grammar": list(grammars)}), losses, seed)
-
-
-def likelihood_ratio_test(first: Fitted, second: Fitted) -> LikelihoodRatio:
-    """Test a grammar against one with more weights. It is conservative for weights bounded at 0.
+    """Compare models of one task, with every speaker, lemma or other group held out once.
 
     Args:
-        first: A fit.
-        second: A fit to the same data, whose weights include the first's or are among them.
+        grammars: Grammars or other models, by name. Copies of them are fitted.
+        observations: A table as for their `fit`.
+        by: The column whose groups are held out. By default the task's: lemmas, or speakers.
+        folds: The number of times that each model is fitted.
+        metric: As for `compare`.
+        seed: The same seed gives the same folds and intervals.
+        **options: Passed to each `fit`.
 
     Returns:
-        The statistic, its degrees of freedom and the p-value.
+        As `compare`, without the information criteria.
 
     Raises:
-        InputError: If the grammars are not nested, or if a fit is not at the maximum of its
-            likelihood: because of its prior, or because the larger one fits worse.
+        InputError: The models are not of one task, or there are under two folds or groups.
     """
-    smaller, larger = sorted([first, second], key=lambda fit: fit.df_model)
-    _check_same_data({"the first": first, "the second": second})
-    if type(smaller) is not type(larger) or not smaller.is_nested_in(larger):
-        raise InputError(
-            "the likelihood-ratio test needs nested grammars: one architecture and GEN, and one's "
-            "weights among the other's; compare these by BIC or held-out likelihood"
-        )
-    for name, fit in {"smaller": smaller, "larger": larger}.items():
-        if fit.shrinkage is None or fit.shrinkage > _NEGLIGIBLE:
-            raise InputError(
-                f"the likelihood-ratio test needs maximum likelihoods, but the {name} fit's prior "
-                "holds it away from that; fit both without `sigma`, or compare held-out likelihoods"
-            )
-    if larger.llf < smaller.llf - _NEGLIGIBLE:
-        raise InputError(
-            f"the larger grammar fits worse ({larger.llf:.2f} against {smaller.llf:.2f}), so it is "
-            "not at its optimum or does not contain the smaller; check that constraints of one "
-            "name are the same, and try more `restarts`"
-        )
-    statistic, df = max(2 * (larger.llf - smaller.llf), 0), larger.df_model - smaller.df_model
-    return LikelihoodRatio(statistic, df, float(chdtrc(df, statistic)))
+    task = task_of(grammars, "fit", "grammars")
+    table = task.gold(observations)
+    fold_of = folds_of(task, table, by, folds, seed)
+    scores = []
+    for model in progress(grammars.values(), task.rival):
+        parts = []
+        for fold in np.unique(fold_of[counts_of(table) > 0]):
+            fitted = task.refit(model, table[fold_of != fold], **options)
+            parts.append(evaluate(fitted, table[fold_of == fold], task.compared_k, by=by))
+        scores.append(joined(parts))
+    return _ranked(pd.DataFrame({task.rival: list(grammars)}), scores, metric, seed)
 
 
-def _check_named(rivals: object, ability: str, what: str) -> None:
-    given = rivals.values() if isinstance(rivals, Mapping) else ()
-    if any(hasattr(rival, "submission") for rival in given):
-        raise InputError("this compares grammars; for inflection, use `evaluate(...).against`")
-    if not given or not all(hasattr(rival, ability) for rival in given):
+def folds_of(task: Task, table: pd.DataFrame, by: str | None, folds: int, seed: int) -> np.ndarray:
+    """The fold of each row."""
+    groups = task.groups(table, by)
+    if min(folds, len(set(groups))) < 2:
+        column = task.group_column(table, by)
+        what = f"values of {quote(column)}" if column else "rows"
+        raise InputError(f"cross-validation needs at least 2 folds and 2 {what}")
+    return deal_folds(groups, folds, seed)
+
+
+def task_of(models: object, ability: str, what: str) -> Task:
+    """The one task of some named models, each of which must have the method `ability`."""
+    given = list(models.values()) if isinstance(models, Mapping) else []
+    if not given or not all(hasattr(model, ability) and hasattr(model, "task") for model in given):
         raise InputError(f"there are no {what} to compare; give a dictionary of {what} by name")
+    if len(names := {model.task.name for model in given}) > 1:
+        raise InputError(f"these models are for different tasks: {', '.join(sorted(names))}")
+    return given[0].task
 
 
-def _check_same_data(fits: Mapping[str, Fitted]) -> None:
-    sizes = pd.Series({name: fit.nobs for name, fit in fits.items()}).dropna()
-    if len(sizes) and not np.isclose(sizes.min(), sizes.max()):
-        raise InputError(
-            f"likelihoods compare only on the same data, but {sizes.idxmin()} has "
-            f"{sizes.min():g} observations and {sizes.idxmax()} has {sizes.max():g}"
-        )
+def _criteria(fits: Mapping[str, Any]) -> pd.DataFrame:
+    check_same_data(fits)
+    table = pd.DataFrame(
+        {"parameters": fit.df_model, "log_likelihood": fit.llf, "aic": fit.aic, "bic": fit.bic}
+        for fit in fits.values()
+    )
+    return table.assign(delta_bic=table["bic"] - table["bic"].min())
 
 
-def _grouping(table: pd.DataFrame, by: str | None) -> str:
-    options = [by] if by else ["speaker", "input", "word"]
-    for column in options:
-        if column in table and (by or (table[column] != "").any()):
-            return column
-    raise InputError(f"the observations need a column named {quote(options[0])}")
-
-
-def _losses(fit: Fitted, items: pd.DataFrame, by: str) -> pd.DataFrame:
-    """Each group's number of responses, and its marginal and joint loss."""
-    given = items["count"] if "count" in items else pd.Series(1.0, items.index)
-    counts = pd.to_numeric(given, errors="coerce").to_numpy(float)
-    for row in np.flatnonzero(~(np.isfinite(counts) & (counts >= 0))):
-        cell = quote(given.iloc[row])
-        raise InputError(f"row {items.index[row]}: count is {cell}; expected 0 or more")
-    items, counts = items[counts > 0], counts[counts > 0]
-    if not len(items):
-        return pd.DataFrame(columns=["n", "marginal", "joint"], dtype=float)
-    logs = fit.log_probabilities(items)
-    if "form" in items and len(lost := items[np.isinf(logs)]):
-        word, form = map(quote, lost[["input", "form"]].iloc[0])
-        warnings.warn(
-            f"a grammar's loss is infinite: it cannot make {form} of {word}", stacklevel=4
-        )
-    rows = pd.DataFrame({"n": counts, "marginal": -counts * logs})
-    groups = rows.groupby(items[by].astype(str).to_numpy()).sum()
-    return groups.assign(joint=-fit.joint_log_likelihood(items, by))
-
-
-def _ranked(table: pd.DataFrame, losses: Mapping[str, pd.DataFrame], seed: int) -> pd.DataFrame:
-    sizes = next(iter(losses.values()))["n"].to_numpy()
-    if not sizes.sum():
-        raise InputError("there are no held-out responses")
-    joint = np.array([of["joint"] for of in losses.values()])
-    table["nll_marginal"] = [of["marginal"].sum() / sizes.sum() for of in losses.values()]
-    table["nll_joint"] = joint.sum(axis=1) / sizes.sum()
-    rng = np.random.default_rng(seed)
-    # A grammar that cannot produce a response has an infinite loss, and so has no interval.
-    with np.errstate(invalid="ignore"):
-        excess = joint - joint[table["nll_joint"].argmin()]
-        picks = (rng.integers(len(sizes), size=len(sizes)) for _ in range(DRAWS))
-        draws = [excess[:, pick].sum(axis=1) / sizes[pick].sum() for pick in picks]
-        table["difference"] = excess.sum(axis=1) / sizes.sum()
-        ends = np.quantile(draws, [0.025, 0.975], axis=0)
-    table["low"], table["high"] = ends if len(sizes) > 1 else ends * np.nan
-    return table.sort_values("nll_joint", kind="stable", ignore_index=True)
+def _ranked(
+    table: pd.DataFrame, scores: list[Scores], metric: str | None, seed: int
+) -> pd.DataFrame:
+    """`table`, with each model's metrics and its distance from the best."""
+    shared = [name for name in scores[0].metrics if all(name in own.metrics for own in scores)]
+    headlines = (name for own in scores for name in own.headlines if name in shared)
+    metric = metric or next(headlines, shared[0])
+    measured = [own.measured(metric) for own in scores]
+    for name in shared:
+        table[name] = [own.metrics[name].value(own.items) for own in scores]
+    is_loss = not set(metric.split("_")).isdisjoint(_LOSSES)
+    order = table.sort_values(metric, ascending=is_loss, kind="stable").index
+    leads = [own.minus(measured[order[0]], seed=seed) for own in measured]
+    table["difference"] = [lead.estimate for lead in leads]
+    has_interval = measured[0].size > 1
+    table["low"] = [lead.low if has_interval else np.nan for lead in leads]
+    table["high"] = [lead.high if has_interval else np.nan for lead in leads]
+    return table.loc[order].reset_index(drop=True)

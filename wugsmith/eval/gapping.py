@@ -14,7 +14,7 @@ import pandas as pd
 
 from wugsmith.data.gapping.spans import ELEMENTS, as_sentences, spans_of
 from wugsmith.errors import InputError, quote
-from wugsmith.eval import bootstrap
+from wugsmith.eval import resampling
 from wugsmith.eval.signature import signature
 from wugsmith.eval.summary import Summarised
 
@@ -42,7 +42,7 @@ class Scores(Summarised):
             values = rows.gold == rows.predicted if name == "binary" else rows[name]
             bounds = np.zeros(3)
             if len(rows):
-                bounds[:] = list(vars(bootstrap.interval(values, np.arange(len(rows)))).values())
+                bounds[:] = list(vars(resampling.interval(values, np.arange(len(rows)))).values())
             if name == "binary":  # From the share of hits among the counted sentences to F.
                 bounds = 2 * bounds / (1 + bounds)
             found |= {f"{name}_{n}": b for n, b in zip(_BOUNDS, bounds.tolist(), strict=True)}

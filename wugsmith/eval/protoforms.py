@@ -17,7 +17,7 @@ from rapidfuzz.distance import Levenshtein
 from wugsmith.data.cognates.sets import Word, segmented, variants
 from wugsmith.data.features import FEATURES, feature_matrix
 from wugsmith.errors import InputError
-from wugsmith.eval import bootstrap
+from wugsmith.eval import resampling
 from wugsmith.eval.signature import signature
 from wugsmith.eval.summary import Summarised
 
@@ -38,7 +38,7 @@ class Scores(Summarised):
             rates, `bcubed_f`, and the `signature` of the gold data.
         """
         sets = self.sets
-        around = bootstrap.interval(sets.accuracy, np.arange(len(sets)))
+        around = resampling.interval(sets.accuracy, np.arange(len(sets)))
         return {
             "n": len(sets),
             "missing": int((sets.predicted == "").sum()),

@@ -7,6 +7,7 @@ the form is right, and that it is a slip for the form that the model expects.
 The constants were chosen with `benchmarks/typos.py`, on languages that it does not report.
 """
 
+import math
 import warnings
 from collections import Counter
 from typing import Any
@@ -33,7 +34,7 @@ _FURTHER_SLIP = 0.02  # How much less likely a mistake is for each further edit.
 _MOST_EDITS = 3  # A form that is further than this from the expected one counts as this far.
 _IRREGULAR = 1e-5  # The chance of one given irregular form, which the model may rule out.
 _RECURRENCE = 4  # The odds are divided by this power of the lemma's forms with the same edit.
-_NEW_TRIGRAM = np.e  # They are multiplied by this for each trigram that no other word has.
+_NEW_TRIGRAM = math.e  # They are multiplied by this for each trigram that no other word has.
 
 
 def check_paradigms(table: Source | Paradigms, model: Any = None, seed: int = 0) -> pd.DataFrame:

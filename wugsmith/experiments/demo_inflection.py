@@ -6,7 +6,7 @@ from wugsmith.data.files.writing import write_tsv
 from wugsmith.data.inflection.split import split_by_lemma
 from wugsmith.data.inflection.unimorph import read_unimorph
 from wugsmith.data.samples import sample
-from wugsmith.eval.forms import evaluate
+from wugsmith.eval.comparison import evaluate
 from wugsmith.stochastic.inflection import EditTransducer
 
 

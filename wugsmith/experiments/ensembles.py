@@ -14,6 +14,7 @@ from wugsmith.data.files.archive import Archive
 from wugsmith.data.inflection.forms import Rows, as_table
 from wugsmith.data.inflection.spelling import compose
 from wugsmith.errors import InputError
+from wugsmith.eval.tasks.inflection import REINFLECTION
 from wugsmith.stochastic.inflection.analysis import LemmatisingInflector
 from wugsmith.stochastic.inflection.base import FormModel, Inflector
 from wugsmith.stochastic.inflection.cells import COLUMNS, Cell, cells_of, letters_of
@@ -136,16 +137,16 @@ class _ByRow(NamedTuple):
 
 class ReinflectionEnsemble(_Ensemble, FormModel):
     kind = "inflect/reinflect-ensemble"
+    task = REINFLECTION
 
     def __init__(self, members: Sequence[FormModel], rerank: bool = False) -> None:
         self.members, self.spelling, self.columns = members, members[0].spelling, members[0].columns
         self.pool = Pool(list(map(_ByRow, members)), 5, np.array(_prior(len(members))))
 
-    def log_probabilities(self, items: Rows) -> np.ndarray:
-        rows, forms = self._answers(items)
-        return self.score(rows, forms) if rows else np.zeros(0)
+    def _score_rows(self, rows: pd.DataFrame) -> np.ndarray:
+        return self.score(*self._answers(rows))
 
-    def _inputs(self, items: Rows, more: Sequence[str] = ()) -> pd.DataFrame:
+    def _inputs(self, items: Any, more: Sequence[str] = ()) -> pd.DataFrame:
         return self.members[0]._inputs(items, more)
 
     def _rank_rows(self, inputs: pd.DataFrame, k: int) -> list[Ranking]:

@@ -17,7 +17,7 @@ from wugsmith.data.files.writing import replacing
 from wugsmith.errors import InputError
 from wugsmith.version import __version__
 
-FORMAT = 1
+FORMAT = 2
 # A zip file has the name of its first member at this byte, and every release writes this one first.
 _FIRST_NAME_AT, _FIRST_NAME = 30, b"model.json"
 

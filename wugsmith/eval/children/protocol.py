@@ -6,10 +6,9 @@ import numpy as np
 import pandas as pd
 
 from wugsmith.data.children.nouns import Lexicon
-from wugsmith.protocol import Model
 
 
-class ChildModel(Model, Protocol):
+class ChildModel(Protocol):
     """Its `predict` adds the column `error_type`."""
 
     parameters: dict[str, float]
@@ -17,6 +16,10 @@ class ChildModel(Model, Protocol):
 
     @property
     def lexicon(self) -> Lexicon: ...
+
+    def predict(self, items: pd.DataFrame, k: int = 1) -> pd.DataFrame: ...
+
+    def log_probabilities(self, items: pd.DataFrame) -> np.ndarray: ...
 
     def tuned(self, rates: pd.DataFrame, children: int) -> Self:
         """A copy tuned to these rates, which owes nothing to any earlier ones."""

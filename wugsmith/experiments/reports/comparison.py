@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from wugsmith.eval import bootstrap
+from wugsmith.eval import resampling
 from wugsmith.eval.across import Families, language_means, overall_means
 from wugsmith.experiments.sweeps.results import Results
 from wugsmith.experiments.sweeps.runs import Record
@@ -71,13 +71,13 @@ class Comparison:
             both = scores[[best, other]].dropna()
             families = [self.families[name] for name in both.index]
             if len(set(families)) > 1:
-                test = bootstrap.paired_test(both[best], both[other], families)
+                test = resampling.paired_test(both[best], both[other], families)
                 rows.append(("all, by family", other, test))
             for language in both.index:
                 first, second = self._items(language, best), self._items(language, other)
                 if len(first) and first.index.equals(second.index):
                     groups = first.index.get_level_values("group")
-                    rows.append((language, other, bootstrap.paired_test(first, second, groups)))
+                    rows.append((language, other, resampling.paired_test(first, second, groups)))
         cells = [
             (where, other, _with_interval(*vars(test.difference).values()), f"{test.p_value:.2g}")
             for where, other, test in rows

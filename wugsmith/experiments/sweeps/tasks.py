@@ -66,7 +66,7 @@ def inflect(
         tables = [train.rename(columns={"lemma": "source"}), data["lemmas"]]
     model = fit_inflection(tables, make, data.get("dev"), data.get("transfer"), seed)
     scores = ws.eval.score(data["test"], model.predict(data["test"], k))
-    cells = scores.cells
+    cells = scores.items
     word = cells["lemma" if "lemma" in cells else "source"]
     example = word + "  " + cells.tags, cells.form, cells.predicted
     return _outcome(scores.summary(), word, cells.accuracy, *example)

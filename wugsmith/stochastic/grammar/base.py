@@ -8,6 +8,7 @@ import pandas as pd
 
 from wugsmith.data.grammar.observations import Observations, check_counts_named
 from wugsmith.errors import InputError
+from wugsmith.eval.tasks.grammar import GRAMMAR
 from wugsmith.stochastic.grammar.engine.chain import Chain
 from wugsmith.stochastic.grammar.engine.theories import choice_rule
 from wugsmith.stochastic.grammar.fit import Fit
@@ -24,6 +25,8 @@ from wugsmith.stochastic.grammar.fitting.tables import as_table, counts
 
 class Grammar:
     """What the architectures share. `signed` weights are log odds, and so may be negative."""
+
+    task = GRAMMAR
 
     def __init__(self, chain: Chain, signed: bool = False) -> None:
         self.chain, self.names, self._signed = chain, chain.names, signed

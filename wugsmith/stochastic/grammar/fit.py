@@ -2,10 +2,11 @@
 
 import html
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import asdict
 from itertools import islice
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -13,9 +14,11 @@ from scipy.special import ndtri
 
 from wugsmith import limits
 from wugsmith.data.files.archive import Archive
-from wugsmith.data.files.table import StrPath
 from wugsmith.data.grammar.observations import Observations
 from wugsmith.errors import InputError, quote
+from wugsmith.eval.tasks.base import Items
+from wugsmith.eval.tasks.grammar import GRAMMAR
+from wugsmith.model import Model, Ranking
 from wugsmith.stochastic.grammar.engine import derivations
 from wugsmith.stochastic.grammar.engine.chain import Chain
 from wugsmith.stochastic.grammar.engine.storage import load_chain, save_chain
@@ -28,7 +31,7 @@ from wugsmith.stochastic.grammar.prediction import Predictor
 _NOTABLE = 1e-3
 
 
-class Fit:
+class Fit(Model):
     """A grammar with weights, as `fit` and `with_weights` return it. Names follow statsmodels.
 
     Attributes:
@@ -42,6 +45,10 @@ class Fit:
         converged: Whether the fit ended at an optimum.
         neglected: About how much its sums leave out, in nats per response. 0 means exact.
     """
+
+    kind = "grammar/fit"
+    task = GRAMMAR
+    _temperature = 1.0
 
     def __init__(self, chain: Chain, effects: Effects, estimate: Estimate) -> None:
         self.chain, self.effects, self.statistics = chain, effects, estimate.statistics
@@ -176,23 +183,6 @@ class Fit:
         first, *notes = (f"<p>{html.escape(text)}</p>" for text in [self._headline(), *self.notes])
         return "".join([first, (self.summary().round(3) + 0).to_html(na_rep=""), *notes])
 
-    def log_probabilities(self, items: Observations, temperature: float = 1.0) -> np.ndarray:
-        """The log-probability of each row's `form`, taken alone.
-
-        Args:
-            items: Rows with `input`, `form` and any covariates. The effects of speakers or items
-                that the fit has not seen are integrated out.
-            temperature: Weights are divided by this.
-
-        Returns:
-            A natural log for each row; -inf where GEN cannot produce the form.
-
-        Raises:
-            InputError: If a column is missing, or a word has a symbol that the inventory lacks.
-        """
-        table = as_table(items, "form", *self.effects.covariates)
-        return self._predictor.log_probabilities(table, temperature)
-
     def joint_log_likelihood(self, items: Observations, by: str = "speaker") -> pd.Series:
         """The log-probability of all of each speaker's rows together, as a new speaker's.
 
@@ -207,45 +197,6 @@ class Fit:
             InputError: If a column is missing, or GEN cannot produce a form.
         """
         return self._predictor.joint(as_table(items, "form", by, *self.effects.covariates), by)
-
-    def predict(self, items: Observations, k: int = 1, temperature: float = 1.0) -> pd.DataFrame:
-        """Each item's likeliest surface forms.
-
-        Args:
-            items: Inputs, or rows with `input` and any covariates or speakers.
-            k: How many forms to list for each.
-            temperature: Weights are divided by this.
-
-        Returns:
-            The items' columns, then `rank`, `form` and `probability`, under the items' labels.
-
-        Raises:
-            InputError: If an input cannot be read, or its serial derivations do not converge.
-        """
-        limits.check_candidates(k)
-        table = as_table(items, *self.effects.covariates)
-        table = table.drop(columns=["form", "count", "chance"], errors="ignore")
-        return self._predictor.likeliest(table, k, temperature)
-
-    def candidates(
-        self, word: str, k: int = 10, temperature: float = 1.0, **columns: object
-    ) -> pd.DataFrame:
-        """One input's likeliest surface forms.
-
-        Args:
-            word: The input.
-            k: How many forms to list.
-            temperature: Weights are divided by this.
-            **columns: Values of covariates, or a speaker.
-
-        Returns:
-            `form` and `probability`, best first.
-
-        Raises:
-            InputError: As `predict` does.
-        """
-        found = self.predict(self._item(word, columns), k, temperature)
-        return found[["form", "probability"]].reset_index(drop=True)
 
     def forms(self, word: str) -> list[str]:
         """Every surface form that the grammar can give an input.
@@ -307,24 +258,7 @@ class Fit:
         rows = [(derivations.describe(chain, path), chance) for path, chance in found]
         return pd.DataFrame(rows, columns=["derivation", "probability"])
 
-    def sample(self, word: str, n: int = 1, seed: int = 0, **columns: object) -> list[str]:
-        """Random surface forms of one input.
-
-        Args:
-            word: The input.
-            n: How many to draw.
-            seed: The same seed gives the same forms.
-            **columns: Values of covariates, or a speaker.
-
-        Returns:
-            The forms.
-
-        Raises:
-            InputError: As `predict` does.
-        """
-        return self.simulate(self._item(word, columns, n), seed)["form"].tolist()
-
-    def simulate(self, items: Observations, seed: int = 0) -> pd.DataFrame:
+    def simulate(self, items: Items, seed: int | np.random.Generator = 0) -> pd.DataFrame:
         """A random response to each item. New speakers get new effects.
 
         Args:
@@ -332,21 +266,46 @@ class Fit:
             seed: The same seed gives the same responses.
 
         Returns:
-            The items, with a column `form`.
+            The items, with all of their columns and a new `form`.
 
         Raises:
             InputError: As `predict` does.
         """
-        table = as_table(items, *self.effects.covariates)
-        return table.assign(form=self._predictor.draw(table, np.random.default_rng(seed)))
+        table = as_table(self.task.table(items), *self.effects.covariates)
+        return table.assign(form=self._draw_rows(table, np.random.default_rng(seed)))
+
+    def _inputs(self, items: Any, more: Sequence[str] = ()) -> pd.DataFrame:
+        """Every column stays, as it may name a speaker. Those of a response go with its form."""
+        table = as_table(items, *more, *self.effects.covariates)
+        return table if more else table.drop(columns=["form", "count", "chance"], errors="ignore")
+
+    def _row(self, words: Sequence[Any], columns: Mapping[str, Any]) -> pd.DataFrame:
+        for name in columns.keys() - {"input", *self.effects.covariates, *self.effects.random}:
+            raise InputError(f"{quote(name)} is not an argument, a covariate or a grouping here")
+        return super()._row(words, columns)
+
+    def _rank_rows(self, inputs: pd.DataFrame, k: int) -> list[Ranking]:
+        listed = self._predictor.likeliest(inputs.reset_index(drop=True), k, self._temperature)
+        with np.errstate(divide="ignore"):
+            logs = np.log(listed["probability"]).tolist()
+        rankings: list[Ranking] = [[] for _ in range(len(inputs))]
+        for row, form, log in zip(listed.index, listed["form"].tolist(), logs, strict=True):
+            rankings[row].append((form, log))
+        return rankings
+
+    def _score_rows(self, rows: pd.DataFrame) -> np.ndarray:
+        return self._predictor.log_probabilities(rows, self._temperature)
+
+    def _draw_rows(self, inputs: pd.DataFrame, rng: np.random.Generator) -> list[str]:
+        return self._predictor.draw(inputs, rng)
+
+    def _tempered(self, temperature: float) -> Self:
+        tempered = copy(self)
+        tempered._temperature = temperature
+        return tempered
 
     def _weights_for(self, word: str, columns: Mapping[str, object]) -> np.ndarray:
-        return self._predictor.typical_weights(self._item(word, columns))[0]
-
-    def _item(self, word: str, columns: Mapping[str, object], rows: int = 1) -> pd.DataFrame:
-        for name in columns.keys() - {*self.effects.covariates, *self.effects.random}:
-            raise InputError(f"{quote(name)} is not an argument, a covariate or a grouping here")
-        return as_table(pd.DataFrame({"input": [word] * rows, **columns}), *self.effects.covariates)
+        return self._predictor.typical_weights(self._row([word], columns))[0]
 
     def to_archive(self) -> Archive:
         effects = self.effects
@@ -363,20 +322,12 @@ class Fit:
         arrays = {"theta": self._theta, "covariance": self._covariance()}
         for i, of in enumerate(self._groups.values()):
             arrays |= {f"mean{i}": of.mean, f"spread{i}": of.spread}
-        archive = Archive("grammar/fit", state, arrays)
+        archive = Archive(self.kind, state, arrays)
         save_chain(self.chain, archive)
         return archive
 
-    def save(self, path: StrPath) -> None:
-        """Write the grammar and its weights to one file, which `wugsmith.load` opens.
-
-        Args:
-            path: Where to write.
-        """
-        self.to_archive().write(path)
-
     @classmethod
-    def from_archive(cls, archive: Archive) -> "Fit":
+    def from_archive(cls, archive: Archive) -> Self:
         state, arrays, chain = archive.state, archive.arrays, load_chain(archive)
         groups = {
             column: Groups(levels, arrays[f"mean{i}"], arrays[f"spread{i}"])

@@ -75,7 +75,7 @@ def predict_tableaux(fit: Fit, tableaux: Source, temperature: float = 1.0) -> pd
         table["observed"] = (
             table["count"] / table.groupby("input")["count"].transform("sum")
         ).fillna(0)
-    return table.assign(probability=np.exp(new.log_probabilities(table, temperature)))
+    return table.assign(probability=np.exp(new.log_probabilities(table, temperature=temperature)))
 
 
 def _tableaux(source: Source) -> Tableaux:

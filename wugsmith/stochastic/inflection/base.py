@@ -2,19 +2,16 @@
 
 import math
 import warnings
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from functools import cached_property
-from numbers import Integral
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from wugsmith import limits
-from wugsmith.data.files.archive import Archive
-from wugsmith.data.files.table import StrPath
 from wugsmith.data.inflection.forms import Rows, as_table, check_cell, frequencies_of, word_column
 from wugsmith.data.inflection.lemma_features import (
     feature_columns,
@@ -24,8 +21,8 @@ from wugsmith.data.inflection.lemma_features import (
 from wugsmith.data.inflection.spelling import Spelling, compose, decompose
 from wugsmith.data.inflection.tags import Bundle, escape_dots, parse_tags, unescape_dots
 from wugsmith.errors import InputError, quote
-from wugsmith.fst.display import Machine
-from wugsmith.fst.lattice import weighted_strings
+from wugsmith.eval.tasks.inflection import INFLECTION
+from wugsmith.model import Model
 from wugsmith.stochastic.inflection.cells import (
     COLUMNS,
     Cell,
@@ -44,63 +41,11 @@ _LONGER = 4  # How many times as long a list is made again, when it has lost for
 _FEATURES_SHOWN = 5  # In a warning.
 
 
-def _probabilities(ranking: Ranking, rescale: bool) -> list[float]:
-    logs = [score for _, score in ranking]
-    if not rescale:
-        return list(map(math.exp, logs))
-    shares = [math.exp(score - logs[0]) if score < logs[0] else 1.0 for score in logs]
-    return (np.array(shares) / sum(shares)).tolist()
-
-
-class FormModel(ABC):
+class FormModel(Model):
     """A distribution over forms, given a word to start from and the tags wanted."""
 
-    kind: ClassVar[str]
     spelling: Spelling
     columns: list[str]  # Those of the training table, in its order.
-
-    @abstractmethod
-    def _inputs(self, items: Rows, more: Sequence[str] = ()) -> pd.DataFrame:
-        """The checked input columns, and then those in `more`."""
-
-    @abstractmethod
-    def _rank_rows(self, inputs: pd.DataFrame, k: int) -> list[Ranking]: ...
-
-    @abstractmethod
-    def log_probabilities(self, items: Rows) -> np.ndarray:
-        """The natural log of the probability of each row's `form`."""
-
-    @abstractmethod
-    def to_archive(self) -> Archive: ...
-
-    def predict(self, items: Rows, k: int = 1, rescale: bool = False) -> pd.DataFrame:
-        """List the likeliest forms of each row.
-
-        Args:
-            items: A DataFrame with `lemma` (to reinflect, `source`) and `tags`, or tuples of the
-                two. A DataFrame may also have features of the lemma, such as `gender`.
-            k: The most forms for each row, up to 1,000.
-            rescale: Whether to make the probabilities in each list sum to 1.
-
-        Returns:
-            The input's columns, then `rank`, `form` and `probability`, under each row's own
-            index label.
-
-        Raises:
-            InputError: The model is not fitted, a row is invalid, no tag is known, or `k` is out
-                of range.
-        """
-        limits.check_candidates(k)
-        inputs = self._inputs(items)
-        words = inputs[word_column(inputs)].tolist()
-        rankings = self._rank_rows(inputs, k) if words else []
-        spelling = self.spelling.following(words)
-        table = inputs.iloc[np.repeat(np.arange(len(inputs)), list(map(len, rankings)) or 0)]
-        return table.assign(
-            rank=[rank for ranking in rankings for rank in range(1, len(ranking) + 1)],
-            form=[spelling.write(compose(form)) for ranking in rankings for form, _ in ranking],
-            probability=[p for ranking in rankings for p in _probabilities(ranking, rescale)],
-        )
 
     def submission(self, items: Rows) -> pd.DataFrame:
         """Predict in the format of the SIGMORPHON shared tasks.
@@ -119,98 +64,12 @@ class FormModel(ABC):
             return table[["source_tags", "source", "tags", "form"]]
         return table[[word_column(table) if c == "lemma" else c for c in self.columns]]
 
-    def candidates(self, word: str, tags: str, k: int = 10, rescale: bool = False) -> pd.DataFrame:
-        """List the likeliest forms of one cell.
+    def _is_fitted(self) -> bool:
+        return hasattr(self, "spelling")
 
-        Args:
-            word: The lemma or, to reinflect, the source.
-            tags: The cell, as in `N;PL`. Features of the lemma may follow: `N;PL;gender=f`.
-            k: The most forms, up to 1,000.
-            rescale: Whether to make the probabilities sum to 1.
-
-        Returns:
-            The columns `form` and `probability`.
-
-        Raises:
-            InputError: As for `predict`.
-        """
-        table = self.predict([(word, tags)], k, rescale)
-        return table[["form", "probability"]].reset_index(drop=True)
-
-    def log_probability(self, word: str, tags: str, form: str) -> float:
-        """Score one form.
-
-        Args:
-            word: The lemma or, to reinflect, the source.
-            tags: The cell, as for `candidates`.
-            form: The form to score.
-
-        Returns:
-            The natural log of its probability; minus infinity if the model cannot make it.
-
-        Raises:
-            InputError: As for `predict`.
-        """
-        return float(self.log_probabilities([(word, tags, form)])[0])
-
-    def sample(self, word: str, tags: str, n: int = 1, seed: int | None = None) -> list[str]:
-        """Draw forms from the 1,000 likeliest, in proportion to their probability.
-
-        Args:
-            word: The lemma or, to reinflect, the source.
-            tags: The cell, as for `candidates`.
-            n: The number of draws.
-            seed: The same seed gives the same draws.
-
-        Returns:
-            The forms, with repeats.
-
-        Raises:
-            InputError: `n` is not a whole number from 0 up, or as for `predict`.
-        """
-        if not (isinstance(n, Integral) and n >= 0):
-            raise InputError(f"cannot draw {n!r} forms")
-        table = self.candidates(word, tags, limits.CANDIDATES, rescale=True)
-        draws = np.random.default_rng(seed).choice(len(table), n, p=table.probability)
-        return table.form.iloc[draws].tolist()
-
-    def acceptor(self, word: str, tags: str, k: int = 100) -> Machine:
-        """Build the likeliest forms of one cell into a machine.
-
-        Args:
-            word: The lemma or, to reinflect, the source.
-            tags: The cell, as for `candidates`.
-            k: The most forms, up to 1,000.
-
-        Returns:
-            A log acceptor, whose labels are Unicode code points.
-
-        Raises:
-            InputError: As for `predict`.
-        """
-        table = self.candidates(word, tags, k)
-        tree = weighted_strings(
-            (list(map(ord, form)), math.log(probability))
-            for form, probability in zip(table.form, table.probability, strict=True)
-            if probability > 0
-        )
-        return Machine.of(tree)
-
-    def save(self, path: StrPath) -> None:
-        """Write the model to one file, which `wugsmith.load` opens. It holds the training rows.
-
-        Args:
-            path: The file, which is replaced only once the new one is complete.
-
-        Raises:
-            InputError: The model is not fitted.
-            OSError: The file cannot be written.
-        """
-        self.to_archive().write(path)
-
-    def _check_fitted(self) -> None:
-        if not hasattr(self, "spelling"):
-            raise InputError(f"this {type(self).__name__} has not been fitted; call fit first")
+    def _as_text(self, outputs: list[str], inputs: pd.DataFrame) -> list[str]:
+        spelling = self.spelling.following(inputs[word_column(inputs)].tolist())
+        return [spelling.write(compose(form)) for form in outputs]
 
 
 class Inflector(FormModel):
@@ -224,6 +83,7 @@ class Inflector(FormModel):
         lemma_features: The columns, such as `gender`, that it learnt from beside the tags.
     """
 
+    task = INFLECTION
     rows: list[Row]
     lemma_features: list[str]
     _variants: Variants
@@ -247,22 +107,6 @@ class Inflector(FormModel):
     @abstractmethod
     def score(self, cells: Sequence[Cell], forms: Sequence[str]) -> np.ndarray:
         """The log probability of one form for each cell."""
-
-    def log_probabilities(self, items: Rows) -> np.ndarray:
-        """Score a given form for each row.
-
-        Args:
-            items: A DataFrame with `lemma`, `tags` and `form`, or tuples of the three. A
-                DataFrame may also have features of the lemma, such as `gender`.
-
-        Returns:
-            The natural log of each form's probability; minus infinity if it cannot be made.
-
-        Raises:
-            InputError: The model is not fitted, a row is invalid, or no tag is known.
-        """
-        table = self._inputs(items, ["form"])
-        return score_mixtures(self._mixtures(table), letters_of(table.form), self._score_cells)
 
     def paradigm(self, lemma: str, tags: Iterable[str] | None = None, k: int = 1) -> pd.DataFrame:
         """Inflect one lemma for many cells.
@@ -326,7 +170,7 @@ class Inflector(FormModel):
     def _as_learnt(self, tags: str) -> str:
         return escape_dots(tags) if self._whole_dots else tags
 
-    def _inputs(self, items: Rows, more: Sequence[str] = ()) -> pd.DataFrame:
+    def _inputs(self, items: Any, more: Sequence[str] = ()) -> pd.DataFrame:
         self._check_fitted()
         table = as_table(items, ["lemma", "tags", *more])
         given = [name for name in self.lemma_features if name in table]
@@ -365,6 +209,9 @@ class Inflector(FormModel):
 
     def _rank_rows(self, inputs: pd.DataFrame, k: int) -> list[Ranking]:
         return rank_mixtures(self._mixtures(inputs), k, self._rank_cells, self._score_cells)
+
+    def _score_rows(self, rows: pd.DataFrame) -> np.ndarray:
+        return score_mixtures(self._mixtures(rows), letters_of(rows.form), self._score_cells)
 
     def _rank_cells(self, cells: Sequence[Cell], k: int) -> list[Ranking]:
         """`rank`, with frequencies and without forms that make up a segment."""
@@ -414,12 +261,6 @@ class Inflector(FormModel):
         self._whole_dots = False
         self.columns = [column for column in table if column in COLUMNS]
         self.spelling = Spelling.of(table.form.tolist() + table.lemma.tolist())
-
-    def _forget_derived(self) -> None:
-        """Drop whatever was cached from an earlier fit."""
-        for name in list(vars(self)):
-            if isinstance(getattr(type(self), name, None), cached_property):
-                delattr(self, name)
 
     def _memory(self) -> dict[str, Any]:
         """What a model file keeps of this class. `_recall` reads it back."""

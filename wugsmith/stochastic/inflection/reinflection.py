@@ -19,6 +19,7 @@ from wugsmith.data.inflection.lemma_features import feature_columns
 from wugsmith.data.inflection.spelling import Spelling, compose
 from wugsmith.data.inflection.tags import Bundle, escape_dots, parse_tags
 from wugsmith.errors import InputError
+from wugsmith.eval.tasks.inflection import REINFLECTION
 from wugsmith.limits import check_seed
 from wugsmith.stochastic.inflection.base import FormModel
 from wugsmith.stochastic.inflection.cells import (
@@ -46,6 +47,7 @@ class Reinflector(FormModel):
     """Its rows have `source`, `tags` and `form`, and `source_tags` where those are known."""
 
     kind = "inflect/reinflect"
+    task = REINFLECTION
 
     def __init__(self, inflector: Any = EditTransducer, seed: int = 0) -> None:
         """Make a model that has yet to be fitted.
@@ -108,25 +110,6 @@ class Reinflector(FormModel):
         self.inflector = self._inflector_class(seed=self.seed).fit(spelt, held_out, transfer)
         return self
 
-    def log_probabilities(self, items: Rows) -> np.ndarray:
-        """Score a given form for each row.
-
-        Args:
-            items: A DataFrame with `source`, `tags`, `form` and perhaps `source_tags`, or tuples
-                of the first three.
-
-        Returns:
-            The natural log of each form's probability, summed over the source's lemmas.
-
-        Raises:
-            InputError: The model is not fitted, or a row is invalid.
-        """
-        table = self._inputs(items, ["form"])
-        if not len(table):
-            return np.zeros(0)
-        mixtures = self._mixtures(self._as_learnt(table))
-        return score_mixtures(mixtures, letters_of(table.form), self.inflector.score)
-
     def to_archive(self) -> Archive:
         self._check_fitted()
         state = {"columns": self.columns, "spelling": asdict(self.spelling), "seed": self.seed}
@@ -150,7 +133,7 @@ class Reinflector(FormModel):
         )
         return model
 
-    def _inputs(self, items: Rows, more: Sequence[str] = ()) -> pd.DataFrame:
+    def _inputs(self, items: Any, more: Sequence[str] = ()) -> pd.DataFrame:
         self._check_fitted()
         named = isinstance(items, pd.DataFrame)
         columns = _columns(items, more) if named else ["source", "tags", *more]
@@ -163,6 +146,10 @@ class Reinflector(FormModel):
     def _rank_rows(self, inputs: pd.DataFrame, k: int) -> list[Ranking]:
         mixtures = self._mixtures(self._as_learnt(inputs))
         return rank_mixtures(mixtures, k, self.inflector.rank, self.inflector.score)
+
+    def _score_rows(self, rows: pd.DataFrame) -> np.ndarray:
+        mixtures = self._mixtures(self._as_learnt(rows))
+        return score_mixtures(mixtures, letters_of(rows.form), self.inflector.score)
 
     def _mixtures(self, table: pd.DataFrame) -> list[Mixture]:
         """For each row, the cells to inflect: one for each lemma that its source may have."""

@@ -11,6 +11,7 @@ from wugsmith.data.files.table import StrPath
 from wugsmith.data.korean.files import FEATURES
 from wugsmith.data.korean.notation import Notation, Segments, spell
 from wugsmith.errors import InputError, quote
+from wugsmith.eval.tasks.base import Task
 from wugsmith.stochastic.grammar import Fit, Grammar
 from wugsmith.stochastic.korean import grammars
 from wugsmith.stochastic.korean.average import Average
@@ -40,12 +41,21 @@ _STATISTICS = [
 ]
 
 
+class _Responses(Task):
+    def gold(self, items: Any) -> pd.DataFrame:
+        return self.table(items)
+
+
 class KoreanModel:
     """`KoreanModel("stratal").fit(responses)`. `fits` holds the fitted grammars by name.
 
     Speakers get random effects on each process's rate, where the data name three or more, and
     cluster stems get them on deletion.
     """
+
+    task = _Responses(
+        "korean", ("stem", "suffix"), grouping=("speaker", "word"), rival="grammar", compared_k=0
+    )
 
     def __init__(
         self, grammar: str = DEFAULT, speaker_effects: bool = True, stem_effects: bool = True
@@ -170,7 +180,9 @@ class KoreanModel:
     def _likeliest(self, juncture: Juncture) -> dict[Outcome, Segments | None]:
         word, forms = self._candidates(juncture)
         listed = pd.concat(
-            fit.candidates(word, 1000, **dict.fromkeys(fit.effects.covariates, 0))
+            fit.predict(
+                pd.DataFrame([{"input": word} | dict.fromkeys(fit.effects.covariates, 0)]), 1000
+            )
             for fit in self.fits.values()
         )
         best: dict[Outcome, Segments | None] = dict.fromkeys(forms)
