@@ -10,7 +10,7 @@ from wugsmith.data.grammar.observations import Observations, check_counts_named
 from wugsmith.errors import InputError
 from wugsmith.eval.tasks.grammar import GRAMMAR
 from wugsmith.stochastic.grammar.engine.chain import Chain
-from wugsmith.stochastic.grammar.engine.theories import choice_rule
+from wugsmith.stochastic.grammar.engine.theories import under_theory
 from wugsmith.stochastic.grammar.fit import Fit
 from wugsmith.stochastic.grammar.fitting.effects import Effects, Terms, check_names
 from wugsmith.stochastic.grammar.fitting.estimation import (
@@ -52,7 +52,8 @@ class Grammar:
         Args:
             observations: Rows of input, form and count; or a DataFrame with `input`, `form`,
                 perhaps `count`, and any other columns. A tuple in `form` is any one of its forms.
-            theory: How a candidate is chosen: `maxent`, `noisy-hg` or `stochastic-ot`.
+            theory: How a candidate is chosen: `maxent`, `noisy-hg`, `noisy-hg-contenders` or
+                `stochastic-ot`. The last three add noise with a deviation of 2, as Praat does.
             mu: The mean of a Gaussian prior, for all weights or by name.
             sigma: Its standard deviation. Without one there is no prior.
             negative: Whether weights may be below 0.
@@ -66,7 +67,8 @@ class Grammar:
             seed: For the random starts.
 
         Returns:
-            The fit. It warns if it did not converge, or if weights are not identifiable.
+            The fit. It warns if it did not converge, if weights are not identifiable, or if the
+            theory never lets some observed forms win.
 
         Raises:
             InputError: If the observations or options are faulty, or GEN cannot produce a form.
@@ -84,12 +86,12 @@ class Grammar:
         if not (is_observed := counts(table) > 0).any():
             raise InputError("there is nothing to fit: every count is 0 or missing")
         table = table if is_observed.all() else table[is_observed]
-        negative = negative or self._signed
+        negative = negative or self._signed or chain.rule.is_relative
         estimator = Estimator(chain, table, mu, sigma, negative, restarts, steps, seed)
         estimate = estimator.estimate(effects)
         fit = Fit(chain, effects, estimate)
         # A prior settles what the data leave open, so there the summary's note is enough.
-        if not (fit.converged and estimate.is_settled):
+        if not (fit.converged and estimate.is_settled) or estimate.statistics.impossible:
             warnings.warn(" ".join(fit.notes), FitWarning, stacklevel=2)
         return fit
 
@@ -119,7 +121,7 @@ class Grammar:
         return Fit(self._under(theory), Effects(self.names, {}, {}, False), estimate)
 
     def _under(self, theory: str) -> Chain:
-        chain = self.chain.under(choice_rule(theory))
+        chain = under_theory(self.chain, theory)
         if self._signed and not chain.rule.sums_lattices:
             raise InputError(f"rules have rates, not constraints: {theory} does not apply to them")
         return chain

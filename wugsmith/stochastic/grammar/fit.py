@@ -56,7 +56,10 @@ class Fit(Model):
         self._covariance = estimate.covariance
         self._predictor = Predictor(chain, effects, self._theta, self._groups)
         self.params = pd.Series(self._theta[: len(effects.fixed)], effects.fixed, name="weight")
-        self.lapse, self.df_model = effects.lapse(self._theta), effects.size
+        self.lapse, self.df_model = (
+            effects.lapse(self._theta),
+            effects.size - len(self.statistics.anchors),
+        )
         self.llf, self.nobs = self.statistics.llf, self.statistics.nobs
         self.converged, self.neglected = self.statistics.converged, self.statistics.neglected
         k, n = self.df_model, self.nobs
@@ -152,7 +155,7 @@ class Fit(Model):
                 "well, because violations are redundant, absent, or never on an observed form. "
                 + ("Only a prior settles them." if self.statistics.has_prior else "Try a prior.")
             )
-        return notes
+        return notes + self.statistics.theory_notes(self.chain.rule.title)
 
     def summary(self) -> pd.DataFrame:
         """Weights, standard errors and 95% intervals; then random effects and the lapse rate."""
@@ -166,11 +169,12 @@ class Fit(Model):
         return pd.concat([table, pd.DataFrame({"weight": others})]) if others else table
 
     def _headline(self) -> str:
+        theory = "" if self.chain.rule.sums_lattices else f"{self.chain.rule.title}. "
         if math.isnan(self.llf):
-            return "Weights as given"
+            return f"{theory}Weights as given"
         left_out = f" (about {self.neglected:.0e} a response left out)" if self.neglected else ""
         return (
-            f"Log-likelihood {self.llf:.3f}{left_out}, n = {self.nobs:g}, "
+            f"{theory}Log-likelihood {self.llf:.3f}{left_out}, n = {self.nobs:g}, "
             f"{self.df_model} parameters, AIC {self.aic:.1f}, AICc {self.aicc:.1f}, "
             f"BIC {self.bic:.1f}"
         )

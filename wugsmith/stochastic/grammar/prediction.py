@@ -38,6 +38,8 @@ class Predictor:
     def __init__(
         self, chain: Chain, effects: Effects, theta: np.ndarray, groups: Mapping[str, Groups]
     ) -> None:
+        # Random effects take so many draws that a noisy rule must do with few of its own.
+        chain = chain.under(chain.rule.rough()) if groups else chain
         self.chain, self.effects, self.theta, self.groups = chain, effects, theta, groups
         self.lapse = effects.lapse(theta)
 

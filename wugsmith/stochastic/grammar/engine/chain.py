@@ -47,7 +47,7 @@ class Chain:
 
     def under(self, rule: ChoiceRule) -> "Chain":
         """The same architecture with another rule of choice."""
-        if rule.name == self.rule.name:
+        if rule is self.rule:
             return self
         return Chain(self.spelling, self.own_stages, self.orders, self.serial, rule)
 

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -13,6 +13,10 @@ from wugsmith.stochastic.grammar.engine.stages import Generated, Stage, Tableau
 
 # From weights (constraints, batch) to the log-probabilities of some steps (steps, batch).
 Scorer = Callable[[np.ndarray], Scored]
+
+# A rule that lists candidates gives this log-probability to one that can never win. It is finite
+# for the sake of sums over derivations, and any sum below NEGLIGIBLE is reported as -inf.
+NEVER, NEGLIGIBLE = -10_000.0, -680.0
 
 # Harmonies within this distance of the best can share one scale without underflow.
 _ONE_SCALE = 400
@@ -57,12 +61,23 @@ class ChoiceRule(ABC):
             can be fitted.
         sums_lattices: Whether a candidate's probability is a product along its path, so that
             candidates need not be listed. Only MaxEnt's is.
+        needs: Which generated candidates it needs: `all`, the `undominated`, or those that win
+            when the constraints are `ranked`.
+        is_relative: Whether only the differences between a stage's weights matter.
+        noise: The standard deviation of the noise that it adds to each weight.
     """
 
     name: str
     title: str
     has_likelihood = True
     sums_lattices = False
+    needs: Literal["all", "undominated", "ranked"] = "all"
+    is_relative = False
+    noise = 0.0
+
+    def rough(self) -> "ChoiceRule":
+        """A quicker and less precise rule, for the first part of a fit; or else this one."""
+        return self
 
     @abstractmethod
     def scorer(self, contests: Contests, chosen: np.ndarray) -> Scorer:

@@ -160,6 +160,15 @@ def paths_to(
     return Acyclic(number[ends], new_first, new_target, row[arcs].astype(np.int32))
 
 
+def leading_to(ends: list[int], source: np.ndarray, target: np.ndarray, nodes: int) -> np.ndarray:
+    """Whether some path leads from each node to one of the ends."""
+    leads = np.zeros(nodes, dtype=bool)
+    leads[ends] = True
+    while len(new := source[leads[target] & ~leads[source]]):
+        leads[new] = True
+    return leads
+
+
 def scatter(index: np.ndarray, size: int) -> sparse.csc_array:
     """The matrix that adds each row of an array into the row that `index` names."""
     columns = np.arange(len(index) + 1, dtype=np.int32)

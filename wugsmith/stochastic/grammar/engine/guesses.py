@@ -14,6 +14,7 @@ from wugsmith.stochastic.grammar.engine.chain import Chain
 from wugsmith.stochastic.grammar.engine.reach import whole_reaches
 from wugsmith.stochastic.grammar.engine.spelling import Segments
 from wugsmith.stochastic.grammar.engine.stages import Generated
+from wugsmith.stochastic.grammar.engine.theories import with_all_candidates
 
 # A serial chain's own forms are used if it has no more steps than this. Else, as they may be
 # endless, they give way to those of one parallel step with the same operations.
@@ -60,7 +61,7 @@ class Guesses:
     """The surface forms of each input."""
 
     def __init__(self, chain: Chain) -> None:
-        self._chain = chain
+        self._chain = chain = with_all_candidates(chain)
         generated = [stage for stage in chain.own_stages if isinstance(stage, Generated)]
         self._gens = [_transducer(stage.guesses or stage.machine.base) for stage in generated]
 

@@ -7,12 +7,20 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from wugsmith import limits
+from wugsmith.errors import InputError, quote
 from wugsmith.stochastic.grammar.engine import serial, strata
 from wugsmith.stochastic.grammar.engine.chain import Chain
-from wugsmith.stochastic.grammar.engine.choice import Contests, Jump, LatticeSoftmax, Scorer
-from wugsmith.stochastic.grammar.engine.graph import Direct, Scored, paths_to
+from wugsmith.stochastic.grammar.engine.choice import (
+    NEGLIGIBLE,
+    Contests,
+    Jump,
+    LatticeSoftmax,
+    Scorer,
+)
+from wugsmith.stochastic.grammar.engine.graph import Direct, Scored, leading_to, paths_to
 from wugsmith.stochastic.grammar.engine.reach import OUTSIDE, Focus, Reach, whole_reaches
-from wugsmith.stochastic.grammar.engine.stages import Generated, Tableau
+from wugsmith.stochastic.grammar.engine.stages import Generated, Listed, Tableau
 
 # A response is any one of these surface forms.
 Response = tuple[str, ...]
@@ -29,11 +37,19 @@ def reaches_for(
     """For each input, all derivations or those that matter to the surface forms wanted of it."""
     is_generated = isinstance(chain.stages[0], Generated)
     can_search = is_generated if chain.serial else chain.has_lattices
+    limit = np.inf if isinstance(chain.stages[0], Listed) else limits.DERIVATION_CANDIDATES
     most = [
-        _LISTED + _LISTED_PER_FORM * len(own) if can_search else np.inf for own in wanted.values()
+        _LISTED + _LISTED_PER_FORM * len(own) if can_search else limit for own in wanted.values()
     ]
     whole = dict(zip(wanted, whole_reaches(chain, list(wanted), most), strict=True))
     large = {form: wanted[form] for form, reach in whole.items() if reach is None}
+    if large and not can_search:
+        raise InputError(
+            f"under {chain.rule.title}, the derivations of "
+            f"{quote(chain.spelling.spell(next(iter(large))))} must be listed, and they are past "
+            f"the limit of {limit:,} candidates; narrow GEN"
+            + (", or try noisy-hg-contenders" if chain.rule.name == "noisy-hg" else "")
+        )
     search = serial.working_reaches if chain.serial else strata.working_reaches
     found = dict(zip(large, search(chain, large, focus) if large else [], strict=True))
     return {form: reach or found[form] for form, reach in whole.items()}
@@ -129,6 +145,8 @@ class Network:
                 self._nodes += 1
             ends.append(nodes[0] if len(nodes) == 1 else self._nodes - 1)
 
+        if not self._chain.rule.sums_lattices:
+            self._drop_unwanted(ends)
         # Row 0 of the scores is that of a certain step. Each scorer's rows follow.
         certain = np.array([(*arc, 0) for arc in self._certain], dtype=int).reshape(-1, 3).T
         arcs, self._cuts = [certain], [1]
@@ -143,7 +161,7 @@ class Network:
 
         for number, stage in enumerate(self._chain.stages):
             steps, columns = self._steps[number], self._chain.columns[number]
-            if steps.tableaux:
+            if steps.tableaux and self._listed[number]:
                 own, contests = np.hstack(self._listed[number]), Contests.of(stage, steps.tableaux)
                 chosen, own[2] = np.unique(own[2], return_inverse=True)
                 add(columns, self._chain.rule.scorer(contests, chosen), own, len(chosen))
@@ -159,6 +177,15 @@ class Network:
         self.size += len(source)
         self.is_convex &= isinstance(self._graph, Direct)
         del self._steps, self._listed, self._summed, self._offsets
+
+    def _drop_unwanted(self, ends: list[int]) -> None:
+        """Steps that lead to no response, which a noisy rule would take long to score."""
+        by_stage = [np.hstack([np.zeros((3, 0), dtype=int), *own]) for own in self._listed]
+        certain = np.array(self._certain, dtype=int).reshape(-1, 2).T
+        source, target = np.hstack([certain, *(own[:2] for own in by_stage)])
+        is_wanted = leading_to(ends, source, target, self._nodes)
+        kept = (own[:, is_wanted[own[1]]] for own in by_stage)
+        self._listed = [[own] if own.size else [] for own in kept]
 
     def log_probabilities(self, weights: np.ndarray) -> Scored:
         """From weights (constraints, batch) to (rows, batch)."""
@@ -182,4 +209,7 @@ class Network:
                     total[np.ix_(range(len(total)), columns, columns)] += part.information(own)
             return total
 
-        return Scored(sums.values, gradient, information)
+        values = sums.values
+        if not self._chain.rule.sums_lattices:
+            values = np.where(values < NEGLIGIBLE, -np.inf, values)
+        return Scored(values, gradient, information)

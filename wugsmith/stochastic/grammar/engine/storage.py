@@ -14,7 +14,7 @@ from wugsmith.fst.phonology.inventory import Inventory
 from wugsmith.stochastic.grammar.engine.chain import Chain
 from wugsmith.stochastic.grammar.engine.spelling import Labels, Segments
 from wugsmith.stochastic.grammar.engine.stages import Generated, Listed, Stage
-from wugsmith.stochastic.grammar.engine.theories import choice_rule
+from wugsmith.stochastic.grammar.engine.theories import under_theory, with_all_candidates
 
 
 def save_chain(chain: Chain, archive: Archive) -> None:
@@ -24,7 +24,7 @@ def save_chain(chain: Chain, archive: Archive) -> None:
         "inventory": spelling.inventory._state() if isinstance(spelling, Segments) else None,
         "stages": [
             {"names": stage.names, "title": stage.title, **_save(stage, f"stage{n}", archive)}
-            for n, stage in enumerate(chain.own_stages)
+            for n, stage in enumerate(with_all_candidates(chain).own_stages)
         ],
         "orders": chain.orders,
         "serial": chain.serial,
@@ -53,7 +53,7 @@ def load_chain(archive: Archive) -> Chain:
     spelling = Segments(Inventory._from_state(saved)) if saved else Labels()
     stages = [_load(spelling, f"stage{n}", own, archive) for n, own in enumerate(state["stages"])]
     chain = Chain(spelling, stages, state["orders"], state["serial"])
-    return chain.under(choice_rule(state.get("theory", "maxent")))
+    return under_theory(chain, state.get("theory", "maxent"))
 
 
 def _load(spelling: Segments | Labels, key: str, state: dict[str, Any], archive: Archive) -> Stage:

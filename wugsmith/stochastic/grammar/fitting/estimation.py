@@ -6,14 +6,17 @@ alternates with growing their working sets anew, until the likelihood no longer 
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 import numpy as np
 import pandas as pd
 
+from wugsmith.errors import InputError, quote
 from wugsmith.stochastic.grammar.engine.chain import Chain
 from wugsmith.stochastic.grammar.engine.reach import Focus
+from wugsmith.stochastic.grammar.engine.theories import under_theory
+from wugsmith.stochastic.grammar.fitting.anchors import Anchors
 from wugsmith.stochastic.grammar.fitting.effects import Effects, Groups
 from wugsmith.stochastic.grammar.fitting.objective import Objective
 from wugsmith.stochastic.grammar.fitting.optimiser import (
@@ -25,6 +28,7 @@ from wugsmith.stochastic.grammar.fitting.optimiser import (
     minimise,
 )
 from wugsmith.stochastic.grammar.fitting.priors import PerWeight, Prior
+from wugsmith.stochastic.grammar.fitting.tables import counts
 from wugsmith.stochastic.grammar.fitting.uncertainty import Uncertainty
 
 RESTARTS = 3
@@ -38,6 +42,7 @@ _MOST_ROUNDS = 10
 # Working sets get their full effort up to so many distinct responses, and never less than a share.
 _FULL_EFFORT, _LEAST_EFFORT = 100, 0.15
 _FIRST_LAPSE_LOGIT = -4
+_SOME_LAPSE = 0.1  # To see which forms are possible, any rate will do.
 _LEAST_DEVIATION = 0.01
 
 
@@ -52,6 +57,10 @@ class Statistics:
     Attributes:
         shrinkage: About how much log-likelihood its prior cost, in nats; None if unknown.
         neglected: About how much its sums leave out, in nats per response.
+        anchors: The weights from which the others are measured, if only differences matter.
+        impossible: How many responses the theory can never give. They make `llf` -inf.
+        impossible_example: One of them, for a message.
+        possible_llf: If there are any, the log-likelihood of the others.
     """
 
     llf: float = np.nan
@@ -62,6 +71,27 @@ class Statistics:
     has_prior: bool = False
     shrinkage: float | None = None
     neglected: float = 0.0
+    anchors: list[str] = field(default_factory=list)
+    impossible: float = 0.0
+    impossible_example: str = ""
+    possible_llf: float | None = None
+
+    def theory_notes(self, title: str) -> list[str]:
+        """What a reader should know of a fit under a noisy rule, in sentences."""
+        notes = []
+        if self.impossible:
+            notes.append(
+                f"{title} gives no probability to {self.impossible:g} of the responses, such as "
+                f"{self.impossible_example}, which is harmonically bounded. The weights fit the "
+                f"others, whose log-likelihood is {self.possible_llf:.3f}. To compare theories on "
+                "all responses, fit each with a lapse."
+            )
+        if self.anchors:
+            notes.append(
+                "Only differences between ranking values matter: standard errors are those of the "
+                f"distance from {' or '.join(self.anchors)}."
+            )
+        return notes
 
 
 @dataclass(frozen=True)
@@ -90,14 +120,56 @@ class Estimator:
 
     def estimate(self, effects: Effects) -> Estimate:
         """Maximise the likelihood, with any prior."""
+        is_lost = self._is_impossible(effects.without_random())
+        if not is_lost.any():
+            return self._estimate(effects)
+        lost = self.table[is_lost]
+        example = f"{quote(lost['form'].iloc[0])} from {quote(lost['input'].iloc[0])}"
+        if is_lost.all():
+            raise InputError(
+                f"under {self.chain.rule.title} no observed form can win, not even {example}"
+            )
+        estimate = replace(self, table=self.table[~is_lost])._estimate(effects)
+        statistics = replace(
+            estimate.statistics,
+            llf=-np.inf,
+            nobs=float(counts(self.table).sum()),
+            impossible=float(counts(lost).sum()),
+            impossible_example=example,
+            possible_llf=estimate.statistics.llf,
+        )
+        return replace(estimate, statistics=statistics)
+
+    def _is_impossible(self, effects: Effects) -> np.ndarray:
+        """The rows whose forms GEN offers, but which the rule never chooses."""
+        if self.chain.rule.sums_lattices:
+            return np.zeros(len(self.table), dtype=bool)
+        weights = self.chain.faithful_weights()
+        objective = self._quick()._objective(effects, weights[None], _FIRST_TOLERANCES[0])
+        likelihood, contexts = objective.likelihood, objective.contexts.of_row.max() + 1
+        everywhere = np.tile(weights[:, None, None], (1, contexts, 1))
+        values = likelihood(everywhere, _SOME_LAPSE * bool(effects.given_lapse)).values
+        is_lost = np.isneginf(values[likelihood.cell, 0])
+        if is_lost.any():
+            maxent = replace(self, chain=under_theory(self.chain, "maxent"))
+            maxent = replace(maxent, table=self.table[is_lost])
+            maxent._objective(effects, weights[None], _FIRST_TOLERANCES[0]).check_possible()
+        return is_lost
+
+    def _quick(self) -> "Estimator":
+        return replace(self, chain=self.chain.under(self.chain.rule.rough()))
+
+    def _estimate(self, effects: Effects) -> Estimate:
         objective, best = self._fixed_effects(effects.without_random())
         prior, k = self._prior(objective), len(effects.fixed)
         plain = Uncertainty(objective, best.x)
-        is_flat, is_loose = plain.is_flat()[:k], plain.is_flat(prior.precision > 0)[:k]
+        anchors = Anchors.of(self.chain, plain.positive)
+        is_flat = plain.is_flat(anchors.held(0 * prior.precision) > 0)[:k]
+        is_loose = plain.is_flat(anchors.held(prior.precision) > 0)[:k]
         has_prior = bool(prior.precision[:k].any())
         shrinkage = self._shrinkage(objective, best.x, plain) if has_prior else 0.0
         if effects.random:
-            objective, best = self._random_effects(effects, objective, best)
+            objective, best = self._quick()._random_effects(effects, objective, best)
             prior = self._prior(objective)
 
         theta, groups = best.x[: effects.size], objective.groups(best.x)
@@ -107,7 +179,8 @@ class Estimator:
         @cache
         def covariance() -> np.ndarray:
             uncertainty = Uncertainty(objective, best.x) if groups else plain
-            return uncertainty.covariance(prior.curvature(theta), is_at_bound)[:k, :k]
+            precision = anchors.held(prior.curvature(theta))
+            return anchors.of_differences(uncertainty.covariance(precision, is_at_bound)[:k, :k])
 
         if len(groups) == 1:
             llf = objective.integrate(theta, groups).sum()
@@ -122,19 +195,27 @@ class Estimator:
             has_prior=has_prior,
             shrinkage=shrinkage,
             neglected=objective.neglected(),
+            anchors=[effects.fixed[place] for place in anchors.strata],
         )
         # With random effects it is slow, and waits until it is asked for.
         known = covariance if groups else _constant(covariance())
-        return Estimate(theta, groups, statistics, known, not is_loose.any())
+        return Estimate(
+            anchors.levelled(theta, prior), groups, statistics, known, not is_loose.any()
+        )
 
     def _fixed_effects(self, effects: Effects) -> tuple[Objective, Optimum]:
         faithful = self.chain.faithful_weights()
-        objective = self._objective(effects, faithful[None], _FIRST_TOLERANCES[0])
+        quick = self._quick()
+        objective = quick._objective(effects, faithful[None], _FIRST_TOLERANCES[0])
         objective.check_possible()
         starts, problem = self._starts(objective, faithful), self._problem(objective)
-        if len(starts) > 1:
+        is_rough = quick.chain is not self.chain
+        if len(starts) > 1 or is_rough:
             ends = [minimise(problem, x, self._rough(objective), self.steps) for x in starts]
             starts = [min(ends, key=lambda end: end.loss).x]
+        if is_rough:
+            weights = objective.typical_weights(starts[0])
+            objective = self._objective(effects, weights, _FIRST_TOLERANCES[0])
         return self._refined(objective, starts[0], _FIRST_TOLERANCES[1:])
 
     def _starts(self, objective: Objective, faithful: np.ndarray) -> list[np.ndarray]:
