@@ -34,7 +34,7 @@ from wugsmith import limits
 from wugsmith.data.files.archive import Archive
 from wugsmith.data.files.table import StrPath
 from wugsmith.errors import InputError, quote
-from wugsmith.eval.tasks.base import Items, Task
+from wugsmith.eval.tasks.base import Items, Task, row_kinds
 
 if TYPE_CHECKING:
     from wugsmith.fst.display import Machine
@@ -95,14 +95,19 @@ class Model(ABC):
         return self.task.table(items, more)[[*self.task.inputs, *more]]
 
     def _row(self, words: Sequence[Any], columns: Mapping[str, Any]) -> pd.DataFrame:
-        """The input that `candidates` and its like were given, as a table of one row."""
+        """What `candidates` and its like were given, as one row. `columns` may hold the output."""
         names = [name for name in self.task.inputs if name not in columns]
         if len(words) != len(names):
             raise InputError(f"give {', '.join(self.task.inputs) or 'no input'}; name any options")
-        row = self._inputs(pd.DataFrame([{**dict(zip(names, words, strict=True)), **columns}]))
+        given = pd.DataFrame([{**dict(zip(names, words, strict=True)), **columns}])
+        row = self._inputs(given, [self.task.output] if self.task.output in columns else [])
         for name in columns.keys() - set(row):
             raise InputError(f"{quote(name)} is not an option or a column of this model")
         return row
+
+    def _outputs(self, rows: pd.DataFrame) -> list[str]:
+        """The outputs that `_score_rows` scores, as `predict` would write them."""
+        return rows[self.task.output].tolist()
 
     def _as_text(self, outputs: list[Any], inputs: pd.DataFrame) -> list[str]:
         """The outputs of `_rank_rows` as text, should it give them in some other shape."""
@@ -111,7 +116,7 @@ class Model(ABC):
     def _draw_rows(self, inputs: pd.DataFrame, rng: np.random.Generator) -> list[str]:
         """A random output for each row: by default, one of the 1,000 likeliest."""
         outputs = np.empty(len(inputs), dtype=object)
-        kinds = pd.factorize(pd.Series(map(repr, inputs.to_numpy().tolist())))[0]
+        kinds = row_kinds(inputs)
         for rows in pd.Series(kinds).groupby(kinds).indices.values():
             listed = self._listed(inputs.iloc[rows[:1]], limits.CANDIDATES, rescale=True)
             if not listed["probability"].sum():
@@ -208,13 +213,12 @@ class Model(ABC):
         Raises:
             InputError: As for `log_probabilities`.
         """
-        name = self.task.output
-        if name in columns:
-            words = (*words, columns.pop(name))
-        if not words:
-            raise InputError(f"give the {name} to score")
-        row = self._ready()._row(words[:-1], columns).assign(**{name: [words[-1]]})
-        return float(self.log_probabilities(row, temperature=temperature)[0])
+        name, model = self.task.output, self._ready(temperature)
+        if name not in columns:
+            if not words:
+                raise InputError(f"give the {name} to score")
+            words, columns = words[:-1], {**columns, name: words[-1]}
+        return float(model._score_rows(model._row(words, columns))[0])
 
     def goodness(self, items: Items) -> np.ndarray:
         """Say how good each row's output would sound to a speaker.

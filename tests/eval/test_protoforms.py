@@ -3,7 +3,7 @@ import pytest
 
 import wugsmith as ws
 from wugsmith.data.features import FEATURES
-from wugsmith.eval.protoforms import bcubed_f, feature_distance, score
+from wugsmith.eval.tasks.protoforms import bcubed_f, feature_distance, score
 
 
 def table(*rows):

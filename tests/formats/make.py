@@ -80,6 +80,14 @@ def models(encoder):
             lambda: ws.korean.KoreanModel("stratal").fit(responses),
             pd.DataFrame({"word": ["malk-ta"], "stem": "malk", "suffix": "ta"}),
         ),
+        "analogy": (
+            lambda: ws.AnalogySolver(ws.AffixTransducer().fit(ROWS)),
+            pd.DataFrame({"a": ["kata", "tori"], "b": ["katat", "toria"], "c": "lumi"}),
+        ),
+        "grammar-ensemble": (
+            lambda: ws.ensemble([grammar.with_weights([n, 1, 1, n]) for n in (1, 3)]),
+            pd.DataFrame({"input": ["tad"]}),
+        ),
         "child": (lambda: ws.NoisyRetrieval("affix").fit(lexicon), lexicon[["lemma", "case"]][:1]),
     }
 

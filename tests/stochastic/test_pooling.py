@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from wugsmith.stochastic.pooling import Pool
+from wugsmith.stochastic.pooling import Answers, Pool
 
 OUTPUTS = list("abcdefgh")
 
@@ -38,12 +38,12 @@ def test_the_result_is_a_distribution_and_lists_agree_with_scores(pool):
 def test_weights_go_to_the_member_that_is_right(pool):
     rng = np.random.default_rng(1)
     answers = [rng.choice(OUTPUTS, p=np.exp(logs)) for logs in pool.members[0].logs]
-    fitted = pool.fitted(range(400), answers)
+    fitted = pool.fitted(Answers(range(400), answers))
     assert fitted.weights[1] > 0.5 and abs(fitted.weights[2]) < 0.2
     assert fitted.score(range(400), answers).mean() > pool.score(range(400), answers).mean()
 
 
 def test_a_judge_reranks_a_single_member(pool):
     single = Pool(pool.members[:1], 8, np.array([0.5, 0.5, 0]), lambda _, o: np.array(o) == "c")
-    fitted = single.fitted(range(400), ["c"] * 400)
+    fitted = single.fitted(Answers(range(400), ["c"] * 400))
     assert np.mean([ranking[0][0] == "c" for ranking in fitted.rank(range(400), 1)]) > 0.95

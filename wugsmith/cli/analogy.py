@@ -78,7 +78,7 @@ def score(
 ) -> None:
     """Score the solver on every form of some true analogies."""
     from wugsmith.data.analogies.files import read_analogies
-    from wugsmith.eval.analogy import detection, solving
+    from wugsmith.eval.tasks.analogy import detection, solving
 
     gold = read_analogies(analogies, 4, encoding, columns=named_columns(column))
     scores = (detection if detect else solving)(_solver(model, vocabulary, encoding), gold, central)
@@ -121,4 +121,7 @@ def _solver(model: Path | None, vocabulary: list[Path] | None, encoding: str) ->
     from wugsmith.stochastic.analogy import AnalogySolver
 
     words = [w for path in vocabulary or [] for w in read_words(path, encoding, True)]
-    return AnalogySolver(model and load(model, "inflect"), words or None)
+    loaded = model and load(model, "inflect", "analogy")
+    if isinstance(loaded, AnalogySolver):
+        return loaded.retrieving(words) if words else loaded
+    return AnalogySolver(loaded, words or None)

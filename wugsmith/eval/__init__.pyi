@@ -1,7 +1,4 @@
-from . import analogy as analogy
 from . import children as children
-from . import gapping as gapping
-from . import protoforms as protoforms
 from . import sampling as sampling
 from .across import domain_matrix as domain_matrix
 from .across import language_means as language_means
@@ -14,4 +11,7 @@ from .likelihood_ratio import likelihood_ratio_test as likelihood_ratio_test
 from .resampling import interval as interval
 from .resampling import paired_test as paired_test
 from .scores import Scores as Scores
+from .tasks import analogy as analogy
+from .tasks import gapping as gapping
+from .tasks import protoforms as protoforms
 from .tasks.inflection import score as score

@@ -9,6 +9,7 @@ import pandas as pd
 from wugsmith import limits
 from wugsmith.errors import InputError, quote
 from wugsmith.eval.likelihood_ratio import check_same_data
+from wugsmith.eval.metrics import is_loss
 from wugsmith.eval.resampling import deal_folds
 from wugsmith.eval.scores import Scores, joined
 from wugsmith.eval.tasks import ratings
@@ -17,9 +18,6 @@ from wugsmith.progress import progress
 
 if TYPE_CHECKING:
     from wugsmith.model import Model
-
-# A metric with one of these words in its name is better when it is lower.
-_LOSSES = ("nll", "levenshtein", "distance", "error", "rmse")
 
 
 def evaluate(
@@ -173,8 +171,7 @@ def _ranked(
     measured = [own.measured(metric) for own in scores]
     for name in shared:
         table[name] = [own.metrics[name].value(own.items) for own in scores]
-    is_loss = not set(metric.split("_")).isdisjoint(_LOSSES)
-    order = table.sort_values(metric, ascending=is_loss, kind="stable").index
+    order = table.sort_values(metric, ascending=is_loss(metric), kind="stable").index
     leads = [own.minus(measured[order[0]], seed=seed) for own in measured]
     table["difference"] = [lead.estimate for lead in leads]
     has_interval = measured[0].size > 1

@@ -5,6 +5,7 @@ item. `statistic` turns those into the metric, with each group of items counted 
 times: once for the estimate itself, and as often as it was drawn for a bootstrap.
 """
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -17,6 +18,21 @@ Statistic = Callable[[np.ndarray], np.ndarray]
 
 # A variance below this, among standardised values, is rounding error.
 _NO_VARIANCE = 1e-12
+# A metric with one of these in its name is better when it is lower.
+_LOSSES = re.compile(
+    "nll|error|distance|levenshtein|rmse|aic|bic|loss|perplexity|missing|impossible"
+)
+
+
+def is_loss(name: str) -> bool:
+    """Whether less of a metric is better."""
+    return bool(_LOSSES.search(name))
+
+
+def bound_names(name: str) -> tuple[str, str]:
+    """What a summary calls the ends of a metric's interval: `pearson_r` has `pearson_low`."""
+    stem = name.removesuffix("_f1").removesuffix("_r")
+    return f"{stem}_low", f"{stem}_high"
 
 
 class Metric(ABC):

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from wugsmith.errors import InputError, quote
-from wugsmith.eval.metrics import Metric
+from wugsmith.eval.metrics import Metric, bound_names
 from wugsmith.eval.resampling import Interval, Measured, PairedTest
 
 _BINS = 10  # Of equal width, for calibration.
@@ -36,8 +36,11 @@ class Scores:
     signature: str
     facts: Mapping[str, Any] = field(default_factory=dict)
 
-    def summary(self) -> dict[str, Any]:
+    def summary(self, seed: int = 0) -> dict[str, Any]:
         """Sum up the scores.
+
+        Args:
+            seed: The same seed gives the same intervals.
 
         Returns:
             The number of items `n`, each metric, 95% intervals such as `accuracy_low` and
@@ -47,9 +50,8 @@ class Scores:
         for name, metric in self.metrics.items():
             found[name] = metric.value(self.items)
             if name in self.headlines:
-                around = self.interval(name)
-                stem = name.removesuffix("_f1").removesuffix("_r")
-                found |= {f"{stem}_low": around.low, f"{stem}_high": around.high}
+                around = self.interval(name, seed)
+                found |= dict(zip(bound_names(name), (around.low, around.high), strict=True))
         return {**found, **self.facts, "signature": self.signature}
 
     def interval(self, metric: str | None = None, seed: int = 0) -> Interval:
@@ -195,7 +197,7 @@ def joined(parts: Sequence[Scores]) -> Scores:
     return replace(
         first,
         items=pd.concat([part.items for part in parts], ignore_index=True),
-        groups=np.concatenate([part.groups for part in parts]),
+        groups=np.array([f"{group} {n}" for n, part in enumerate(parts) for group in part.groups]),
         metrics={n: m for n, m in first.metrics.items() if all(n in p.metrics for p in parts)},
         signature=f"folds:{len(parts)}|first {first.signature}",
         facts={},

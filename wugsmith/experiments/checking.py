@@ -22,6 +22,7 @@ from wugsmith.data.inflection.forms import comparable
 from wugsmith.data.inflection.paradigms import Paradigms
 from wugsmith.data.inflection.tags import parse_tags
 from wugsmith.errors import InputError
+from wugsmith.eval.resampling import deal_folds
 from wugsmith.experiments.filling import with_lemmas
 from wugsmith.progress import progress
 from wugsmith.stochastic import inflection
@@ -63,12 +64,11 @@ def check_paradigms(table: Source | Paradigms, model: Any = None, seed: int = 0)
 
 def _folds(rows: pd.DataFrame, seed: int) -> np.ndarray:
     """Deal out each lemma's cells in turn, so that a held-out form has relatives to go by."""
-    cells = pd.DataFrame({"lemma": comparable(rows.lemma), "tags": comparable(rows.tags)})
-    dealt = cells.drop_duplicates().sample(frac=1, random_state=np.random.default_rng(seed))
-    if len(dealt) < _FEWEST_CELLS:
-        raise InputError(f"checking needs {_FEWEST_CELLS} filled cells or more, not {len(dealt)}")
-    dealt = dealt.sort_values("lemma", kind="stable").assign(fold=np.arange(len(dealt)) % _FOLDS)
-    return cells.merge(dealt, how="left").fold.to_numpy()
+    lemmas = comparable(rows.lemma)
+    cells = [f"{lemma}\t{tags}" for lemma, tags in zip(lemmas, comparable(rows.tags), strict=True)]
+    if (count := len(set(cells))) < _FEWEST_CELLS:
+        raise InputError(f"checking needs {_FEWEST_CELLS} filled cells or more, not {count}")
+    return deal_folds(cells, _FOLDS, seed, spread=lemmas)
 
 
 def _held_out(rows: pd.DataFrame, make: Any, seed: int) -> pd.DataFrame:

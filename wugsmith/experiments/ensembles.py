@@ -1,52 +1,69 @@
 """Ensembles of any fitted models of one task, and reranking of protoforms by their reflexes."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
 from wugsmith.data.cognates.sets import Reflexes, Word
 from wugsmith.data.files.archive import Archive
-from wugsmith.data.inflection.forms import Rows, as_table
-from wugsmith.data.inflection.spelling import compose
+from wugsmith.data.inflection.forms import as_table
 from wugsmith.errors import InputError
-from wugsmith.eval.tasks.inflection import REINFLECTION
+from wugsmith.eval.tasks.base import Items, counts_of
+from wugsmith.model import Model, Ranking
 from wugsmith.stochastic.inflection.analysis import LemmatisingInflector
 from wugsmith.stochastic.inflection.base import FormModel, Inflector
-from wugsmith.stochastic.inflection.cells import COLUMNS, Cell, cells_of, letters_of
+from wugsmith.stochastic.inflection.cells import COLUMNS, cells_of, letters_of
 from wugsmith.stochastic.inflection.edit.model import EditTransducer
-from wugsmith.stochastic.pooling import Pool, Ranking
+from wugsmith.stochastic.pooling import Answers, Pool
 from wugsmith.stochastic.proto.base import Reconstructor
 from wugsmith.stochastic.proto.corpus import Corpus
 
+# How many candidates each member brings to the pool. Protoforms are less certain than inflections.
+_DEPTH, _PROTOFORM_DEPTH = 5, 10
 
-def ensemble(models: Sequence[Any], dev: Rows | None = None, rerank: bool = True) -> Any:
-    """Combine models, with weights fitted on `dev`. Without it they are averaged.
 
-    With `rerank`, protoforms are also weighed by how well they explain the reflexes, which may
-    help a single model too.
+def ensemble(models: Sequence[Model], dev: Items = None, rerank: bool = True) -> Any:
+    """Combine fitted models of one task into one model.
+
+    Args:
+        models: One model or more.
+        dev: Held-out rows with their right outputs, on which the models' weights are fitted.
+            Without any, the models are averaged.
+        rerank: Whether protoforms are also weighed by how well they explain the reflexes, which
+            may help a single model too.
+
+    Returns:
+        A model of the same task. Its `weights` say how much each member counts.
+
+    Raises:
+        InputError: The models are not of one task, or not fitted, or none of them lists a right
+            answer for `dev`.
     """
-    kinds: dict[type, type[_Ensemble]] = {
+    models = list(models)
+    are_models = all(isinstance(model, Model) for model in models)
+    if not are_models or len({model.task.name for model in models}) != 1:
+        raise InputError("an ensemble needs a list of fitted models of one task")
+    for model in models:
+        model._check_fitted()
+    # These keep what their members can do beyond predicting, such as `paradigm` or `submission`.
+    special: dict[type, type[_Ensemble]] = {
         Inflector: InflectionEnsemble,
         FormModel: ReinflectionEnsemble,
         Reconstructor: ProtoEnsemble,
     }
-    tasks = {next((kind for kind in kinds if isinstance(model, kind)), None) for model in models}
-    if len(tasks) != 1 or not (task := tasks.pop()):
-        raise InputError(
-            "an ensemble needs models of one task: inflection, reinflection or protoforms"
-        )
-    for model in models:
-        model._check_fitted()
-    return kinds[task](models, rerank).weigh(dev)
+    fitting = (own for base, own in special.items() if all(isinstance(m, base) for m in models))
+    combined = next(fitting, Ensemble)(models, rerank)
+    if dev is not None:
+        combined.pool = combined.pool.fitted(combined._answers(dev))
+    return combined
 
 
-class _Ensemble(ABC):
-    kind: ClassVar[str]
+class _Ensemble(Model):
     members: Sequence[Any]
     pool: Pool
 
@@ -60,11 +77,6 @@ class _Ensemble(ABC):
         return pd.Series(
             self.pool.weights, names[: len(self.pool.weights)], name="weight"
         ).rename_axis("term")
-
-    def weigh(self, dev: Any) -> Self:
-        if dev is not None:
-            self.pool = self.pool.fitted(*self._answers(dev))
-        return self
 
     def rank(self, inputs: Sequence[Any], k: int) -> list[Ranking]:
         return self.pool.rank(inputs, k)
@@ -90,7 +102,7 @@ class _Ensemble(ABC):
         return model
 
     @abstractmethod
-    def _answers(self, dev: Any) -> tuple[Sequence[Any], Sequence[Any]]:
+    def _answers(self, dev: Any) -> Answers:
         """The inputs of a table, and its right outputs."""
 
 
@@ -99,62 +111,86 @@ def _prior(members: int) -> list[float]:
     return [0.5, *[0.5 / members] * members]
 
 
+_Row = tuple[tuple[str, Any], ...]  # An input: each column, with its value.
+
+
+def _rows(table: pd.DataFrame) -> list[_Row]:
+    return [tuple(zip(table, row, strict=True)) for row in table.to_numpy(object).tolist()]
+
+
+class _ByRow(NamedTuple):
+    """Any model as a member of a pool."""
+
+    model: Model
+
+    def rank(self, rows: Sequence[_Row], k: int) -> list[Ranking]:
+        inputs = pd.DataFrame(list(map(dict, rows)))
+        rankings = self.model._rank_rows(inputs, k)
+        outputs = [output for ranking in rankings for output, _ in ranking]
+        texts = iter(self.model._as_text(outputs, inputs))
+        return [[(next(texts), log) for _, log in ranking] for ranking in rankings]
+
+    def score(self, rows: Sequence[_Row], outputs: Sequence[str]) -> np.ndarray:
+        inputs = pd.DataFrame(list(map(dict, rows)))
+        return self.model.log_probabilities(self.model.task.with_outputs(inputs, outputs))
+
+
+class Ensemble(_Ensemble):
+    """Several models of any one task as one. `wugsmith.ensemble` makes it."""
+
+    kind = "any/ensemble"
+
+    def __init__(self, members: Sequence[Model], rerank: bool = False) -> None:
+        self.members, self.task = members, members[0].task
+        weights = np.array(_prior(len(members)))
+        self.pool = Pool(list(map(_ByRow, members)), _DEPTH, weights, key=self.task.comparable)
+
+    def _inputs(self, items: Items, more: Sequence[str] = ()) -> pd.DataFrame:
+        """Every column that some member reads."""
+        first, *others = (member._inputs(items, more) for member in self.members)
+        return first.assign(**{c: own[c].array for own in others for c in own if c not in first})
+
+    def _row(self, words: Sequence[Any], columns: Mapping[str, Any]) -> pd.DataFrame:
+        return self.members[0]._row(words, columns)
+
+    def _rank_rows(self, inputs: pd.DataFrame, k: int) -> list[Ranking]:
+        return self.rank(_rows(inputs), k)
+
+    def _score_rows(self, rows: pd.DataFrame) -> np.ndarray:
+        return self.score(_rows(self._inputs(rows)), self.members[0]._outputs(rows))
+
+    def _answers(self, dev: Items) -> Answers:
+        gold = self.task.gold(dev)
+        outputs = self.members[0]._outputs(self._inputs(gold, [self.task.output]))
+        return Answers(_rows(self._inputs(gold)), outputs, counts_of(gold).tolist())
+
+
+class ReinflectionEnsemble(Ensemble, FormModel):
+    kind = "inflect/reinflect-ensemble"
+
+    def __init__(self, members: Sequence[FormModel], rerank: bool = False) -> None:
+        super().__init__(members)
+        self.spelling, self.columns = members[0].spelling, members[0].columns
+
+    def _answers(self, dev: Items) -> Answers:
+        table = self._inputs(dev, ["form"])
+        return Answers(_rows(self._inputs(table)), table.form.tolist())
+
+
 class InflectionEnsemble(_Ensemble, LemmatisingInflector):
     kind = "inflect/ensemble"
 
     def __init__(self, members: Sequence[Inflector], rerank: bool = False) -> None:
         self.members = members
         self._recall(members[0]._memory())
-        self.pool = Pool(members, 5, np.array(_prior(len(members))))
+        self.pool = Pool(members, _DEPTH, np.array(_prior(len(members))))
 
     def _new_shortlister(self) -> EditTransducer:
         return EditTransducer()
 
-    def _answers(self, dev: Rows) -> tuple[list[Cell], list[str]]:
+    def _answers(self, dev: Any) -> Answers:
         table = as_table(dev, COLUMNS)
-        return cells_of(table), letters_of(table.form)
-
-
-_Row = tuple[tuple[str, str], ...]  # A reinflector's input: each column, with its value.
-
-
-def _rows(table: pd.DataFrame) -> list[_Row]:
-    return [tuple(row.items()) for row in table.to_dict("records")]
-
-
-class _ByRow(NamedTuple):
-    """A reinflector as a member of a pool."""
-
-    model: FormModel
-
-    def rank(self, rows: Sequence[_Row], k: int) -> list[Ranking]:
-        return self.model._rank_rows(pd.DataFrame(map(dict, rows)), k)
-
-    def score(self, rows: Sequence[_Row], forms: Sequence[str]) -> np.ndarray:
-        table = pd.DataFrame(map(dict, rows))
-        return self.model.log_probabilities(table.assign(form=list(map(compose, forms))))
-
-
-class ReinflectionEnsemble(_Ensemble, FormModel):
-    kind = "inflect/reinflect-ensemble"
-    task = REINFLECTION
-
-    def __init__(self, members: Sequence[FormModel], rerank: bool = False) -> None:
-        self.members, self.spelling, self.columns = members, members[0].spelling, members[0].columns
-        self.pool = Pool(list(map(_ByRow, members)), 5, np.array(_prior(len(members))))
-
-    def _score_rows(self, rows: pd.DataFrame) -> np.ndarray:
-        return self.score(*self._answers(rows))
-
-    def _inputs(self, items: Any, more: Sequence[str] = ()) -> pd.DataFrame:
-        return self.members[0]._inputs(items, more)
-
-    def _rank_rows(self, inputs: pd.DataFrame, k: int) -> list[Ranking]:
-        return self.rank(_rows(inputs), k)
-
-    def _answers(self, dev: Rows) -> tuple[list[_Row], list[str]]:
-        table = self._inputs(dev, ["form"])
-        return _rows(table.drop(columns="form")), letters_of(table.form)
+        return Answers(cells_of(table), letters_of(table.form))
 
 
 class ProtoEnsemble(_Ensemble, Reconstructor):
@@ -166,7 +202,7 @@ class ProtoEnsemble(_Ensemble, Reconstructor):
         self.members = members
         self._recall(members[0]._memory())
         weights = np.array(_prior(len(members)) + [0.0] * rerank)
-        self.pool = Pool(members, 10, weights, self._explain if rerank else None)
+        self.pool = Pool(members, _PROTOFORM_DEPTH, weights, self._explain if rerank else None)
 
     @cached_property
     def _corpus(self) -> Corpus:
@@ -175,5 +211,5 @@ class ProtoEnsemble(_Ensemble, Reconstructor):
     def _explain(self, reflexes: Reflexes, protoforms: list[Word]) -> np.ndarray:
         return self._corpus.explain(reflexes, protoforms) / len(reflexes) ** 0.5
 
-    def _answers(self, dev: pd.DataFrame) -> tuple[list[Reflexes], list[Word]]:
-        return self.examples(dev)
+    def _answers(self, dev: pd.DataFrame) -> Answers:
+        return Answers(*self.examples(dev))

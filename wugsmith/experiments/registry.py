@@ -9,7 +9,8 @@ from wugsmith.data.files.table import StrPath
 from wugsmith.errors import InputError, choose, quote
 from wugsmith.threads import thread_count
 
-# Names in model files never change. Each class has a `from_archive`, and loads only when used.
+# Each `kind`, and its class, which is imported only when used. A kind starts with the command that
+# takes its models. It stands in model files, and so never changes.
 MODELS = {
     "inflect/affix": "wugsmith.stochastic.inflection:AffixTransducer",
     "inflect/edit": "wugsmith.stochastic.inflection:EditTransducer",
@@ -23,6 +24,8 @@ MODELS = {
     "proto/gru": "wugsmith.neural:GruReconstructor",
     "proto/transformer": "wugsmith.neural:TransformerReconstructor",
     "proto/ensemble": "wugsmith.experiments.ensembles:ProtoEnsemble",
+    "any/ensemble": "wugsmith.experiments.ensembles:Ensemble",
+    "analogy/solver": "wugsmith.stochastic.analogy:AnalogySolver",
     "gapping/resolver": "wugsmith.neural:GappingResolver",
     "grammar/fit": "wugsmith.stochastic.grammar:Fit",
     "korean/model": "wugsmith.stochastic.korean:KoreanModel",
@@ -30,14 +33,32 @@ MODELS = {
 }
 
 
-def load(path: StrPath, task: str | None = None) -> Any:
-    """Open a saved model. With `task`, refuse a model that was made for another one."""
+# These are made from other models, or by a command of their own, so `--model` cannot name them.
+_NOT_BY_NAME = ("ensemble", "reinflect", "reinflect-ensemble", "reflexes")
+
+
+def load(path: StrPath, *tasks: str) -> Any:
+    """Open a saved model.
+
+    Args:
+        path: A file that a model's `save`, or a command, wrote.
+        *tasks: Commands, such as `"inflect"`. A model that is for none of them is refused.
+
+    Returns:
+        The model, of the class that was saved.
+
+    Raises:
+        InputError: The file is not a model, is damaged, is from a later release, or is for
+            another task.
+        OSError: The file cannot be read.
+    """
     archive = Archive.read(path)
     if archive.kind not in MODELS:
         raise InputError(f"{path}: this release has no model of class {quote(archive.kind)}")
     made_for = archive.kind.partition("/")[0]
-    if task not in (None, made_for):
-        raise InputError(f"{path}: this model is for `wugsmith {made_for}`, not `wugsmith {task}`")
+    if tasks and made_for not in tasks:
+        use = "use in Python" if made_for == "any" else f"`wugsmith {made_for}`"
+        raise InputError(f"{path}: this model is for {use}, not `wugsmith {tasks[0]}`")
     thread_count()  # A bad setting must not pass for damage, should building the model read it.
     try:
         return _build(archive)
@@ -53,13 +74,14 @@ def _build(archive: Archive) -> Any:
 
 def inflector(name: str) -> Any:
     """The class that `inflect fit --model` names."""
-    return _named("inflect", name, ("edit", "affix", "gru", "transformer"))
+    return _named("inflect", name)
 
 
 def reconstructor(name: str) -> Any:
     """The class that `proto fit --model` names."""
-    return _named("proto", name, ("correspondences", "gru", "transformer"))
+    return _named("proto", name)
 
 
-def _named(task: str, name: str, names: tuple[str, ...]) -> Any:
-    return resolve_name(choose({own: MODELS[f"{task}/{own}"] for own in names}, name, "model"))
+def _named(task: str, name: str) -> Any:
+    own = {kind.partition("/")[2]: MODELS[kind] for kind in MODELS if kind.startswith(f"{task}/")}
+    return resolve_name(choose({n: own[n] for n in own if n not in _NOT_BY_NAME}, name, "model"))

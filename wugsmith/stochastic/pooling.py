@@ -5,20 +5,32 @@ them on average, and share it out by a weighted product of experts. Any other st
 members' average. So the result is a distribution, and no list is rescaled.
 """
 
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from scipy.special import log_softmax, logsumexp
 
 from wugsmith.errors import InputError
+from wugsmith.model import Ranking
 from wugsmith.stochastic.choice import fit_choice
 
 _FLOOR = np.log(1e-6)  # No member has a veto.
 _PENALTY = 3.0
 
-Ranking = list[tuple[Any, float]]
+
+class Answers(NamedTuple):
+    """Development data: an input and a right output for each row, and perhaps its count."""
+
+    inputs: Sequence[Any]
+    outputs: Sequence[Any]
+    counts: Sequence[float] | None = None
+
+
+def _itself(output: Any) -> Any:
+    return output
 
 
 class Member(Protocol):
@@ -31,23 +43,33 @@ class Member(Protocol):
 class Pool:
     """`weights` has one for the average, one for each member, and one for a `judge`, if any.
 
-    The judge gives a further score to each of an input's candidates.
+    The judge gives a further score to each of an input's candidates. Two outputs with the same
+    `key` are one output, written in two ways.
     """
 
     members: Sequence[Member]
     depth: int  # How many candidates each member brings.
     weights: np.ndarray
     judge: Callable[[Any, list[Any]], np.ndarray] | None = None
+    key: Callable[[Any], Any] = _itself
 
-    def fitted(self, inputs: Sequence[Any], outputs: Sequence[Any]) -> "Pool":
-        """With the weights that make `outputs` likeliest. `self.weights` are the prior's mean."""
-        if not inputs:
+    def fitted(self, answers: Answers) -> "Pool":
+        """With the weights that make the answers likeliest. `self.weights` are the prior's mean.
+
+        Each input counts once, however many answers it has.
+        """
+        if not answers.inputs:
             raise InputError("there are no development rows")
+        said: dict[Any, Counter[Any]] = defaultdict(Counter)
+        counts = answers.counts or [1] * len(answers.inputs)
+        for input_, output, count in zip(answers.inputs, answers.outputs, counts, strict=True):
+            said[input_][self.key(output)] += count  # type: ignore[assignment]
         features, wanted = [], []
-        for (pool, table), right in zip(self._pools(inputs), outputs, strict=True):
-            if right in pool:
+        for (pool, table), own in zip(self._pools(list(said)), said.values(), strict=True):
+            shares = np.array([own[self.key(output)] for output in pool], float)
+            if shares.any():
                 features.append(np.logaddexp(table, self._floors()))
-                wanted.append(np.arange(len(pool)) == pool.index(right))
+                wanted.append(shares / shares.sum())
         if not features:
             raise InputError("no model has a right answer for the development data in its lists")
         return replace(self, weights=fit_choice(features, wanted, self.weights, _PENALTY))
@@ -61,9 +83,12 @@ class Pool:
 
     def score(self, inputs: Sequence[Any], outputs: Sequence[Any]) -> np.ndarray:
         distinct = list(dict.fromkeys(inputs))
-        found = dict(zip(distinct, self._distributions(distinct), strict=True))
-        pairs = list(zip(inputs, outputs, strict=True))
-        scores = np.array([found[input_].get(output, np.nan) for input_, output in pairs])
+        found = {
+            input_: {self.key(output): log for output, log in own.items()}
+            for input_, own in zip(distinct, self._distributions(distinct), strict=True)
+        }
+        pairs = zip(inputs, map(self.key, outputs), strict=True)
+        scores = np.array([found[input_].get(key, np.nan) for input_, key in pairs])
         if outside := np.flatnonzero(np.isnan(scores)).tolist():
             rest = [inputs[i] for i in outside], [outputs[i] for i in outside]
             scores[outside] = _average(np.array([member.score(*rest) for member in self.members]))
@@ -73,8 +98,11 @@ class Pool:
         return [_FLOOR] * (1 + len(self.members)) + [-np.inf] * bool(self.judge)
 
     def _distributions(self, inputs: Sequence[Any]) -> list[dict[Any, float]]:
-        found = []
+        found: list[dict[Any, float]] = []
         for pool, table in self._pools(inputs):
+            if not pool:  # No member has an answer.
+                found.append({})
+                continue
             shares = log_softmax(np.logaddexp(table, self._floors()) @ self.weights)
             logs = shares + np.logaddexp.reduce(table[:, 0])
             found.append(dict(zip(pool, logs.tolist(), strict=True)))

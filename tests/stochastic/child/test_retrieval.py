@@ -61,7 +61,7 @@ def test_lists_scores_and_samples_agree(model):
     scored = accuracy(noisy, item.loc[listed.index].assign(form_ipa=listed.form.tolist()))
     assert scored == pytest.approx(listed.probability.to_numpy())
     assert listed.probability.sum() < 1
-    drawn = noisy.sample(item.loc[item.index.repeat(2000)]).form.value_counts(normalize=True)
+    drawn = noisy.simulate(item.loc[item.index.repeat(2000)]).form.value_counts(normalize=True)
     assert drawn.reindex(listed.form, fill_value=0).to_numpy() == pytest.approx(scored, abs=0.03)
 
 

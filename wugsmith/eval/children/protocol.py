@@ -30,5 +30,5 @@ class ChildModel(Protocol):
     def having(self, **fixed: float) -> Self:
         """A copy with these parameters set."""
 
-    def sample(self, items: pd.DataFrame, seed: np.random.Generator) -> pd.DataFrame:
+    def simulate(self, items: pd.DataFrame, seed: np.random.Generator) -> pd.DataFrame:
         """One answer to each item."""

@@ -33,7 +33,7 @@ def simulate_cohort(
     rng = np.random.default_rng(seed)
     strengths = model.parameters["analogy"] * rng.lognormal(0, spread, children)
     answers = {
-        child: model.having(analogy=min(strength, _STRONGEST)).sample(items, rng)
+        child: model.having(analogy=min(strength, _STRONGEST)).simulate(items, rng)
         for child, strength in enumerate(strengths.tolist(), 1)
     }
     return pd.concat(answers, names=["child"]).reset_index("child")

@@ -98,6 +98,10 @@ class Task:
         """An output without the differences that carry no meaning."""
         return normalize("NFC", output.strip())
 
+    def with_outputs(self, inputs: pd.DataFrame, outputs: Sequence[str]) -> pd.DataFrame:
+        """A table in which a model can score outputs that it, or another model, predicted."""
+        return inputs.assign(**{self.output: outputs})
+
     def refit(self, model: Any, train: pd.DataFrame, **options: Any) -> "Model":
         """A model like this one, fitted to one fold's training rows. `model` stays as it is."""
         return copy(model).fit(train, **options)
@@ -151,7 +155,7 @@ class Task:
     def _ranked(self, model: "Model", rows: pd.DataFrame, k: int) -> dict[str, Any]:
         """The columns that say where each row's output stands in the model's list."""
         inputs = model._inputs(rows)
-        asked = pd.factorize(pd.Series(map(repr, inputs.to_numpy().tolist())))[0]
+        asked = row_kinds(inputs)
         distinct = inputs.iloc[np.unique(asked, return_index=True)[1]].reset_index(drop=True)
         listed = model.predict(distinct, k)
         places: list[dict[str, int]] = [{} for _ in range(len(distinct))]
@@ -181,6 +185,11 @@ class Task:
             *asked, output = map(quote, lost[columns].iloc[0])
             what = " of ".join([output, *asked[:1]])
             warnings.warn(f"a {self.rival}'s loss is infinite: it cannot make {what}", stacklevel=4)
+
+
+def row_kinds(table: pd.DataFrame) -> np.ndarray:
+    """A number for each row, from 0 up in order of appearance. Equal rows share one."""
+    return pd.factorize(pd.Series(list(map(repr, table.to_numpy(object).tolist()))))[0]
 
 
 def counts_of(table: pd.DataFrame) -> np.ndarray:

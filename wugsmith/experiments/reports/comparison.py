@@ -8,6 +8,7 @@ import pandas as pd
 
 from wugsmith.eval import resampling
 from wugsmith.eval.across import Families, language_means, overall_means
+from wugsmith.eval.metrics import bound_names
 from wugsmith.experiments.sweeps.results import Results
 from wugsmith.experiments.sweeps.runs import Record
 
@@ -40,10 +41,7 @@ class Comparison:
         return overall_means(rows[rows.metric == self.metric], by="system", families=self.families)
 
     def table(self) -> pd.DataFrame:
-        stem = self.metric.removesuffix("_f1").removesuffix("_r")
-        low, high = (
-            self._means(f"{stem}_{end}").reindex_like(self.scores) for end in ("low", "high")
-        )
+        low, high = (self._means(end).reindex_like(self.scores) for end in bound_names(self.metric))
         cells = pd.DataFrame(np.vectorize(_with_interval, [str])(self.scores, low, high))
         cells = cells.set_axis(self.scores.index).set_axis(self.scores.columns, axis=1)
         if (count := len(self.scores.dropna())) > 1:

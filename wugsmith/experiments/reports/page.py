@@ -14,6 +14,7 @@ from wugsmith.data.files.writing import replacing
 from wugsmith.data.typology.directory import known_glottocode
 from wugsmith.errors import InputError, quote
 from wugsmith.eval.across import families_of
+from wugsmith.eval.metrics import is_loss
 from wugsmith.eval.sampling import diversity
 from wugsmith.experiments.reports.comparison import Comparison
 from wugsmith.experiments.reports.plots import embedded_plot
@@ -21,25 +22,17 @@ from wugsmith.experiments.sweeps.results import Results, read_results
 from wugsmith.experiments.sweeps.tasks import TASKS
 from wugsmith.version import __version__
 
-_LOSSES = (
-    "nll",
-    "error",
-    "distance",
-    "levenshtein",
-    "rmse",
-    "aic",
-    "bic",
-    "loss",
-    "perplexity",
-    "missing",
-    "impossible",
-)
-
 
 def report(results: pd.DataFrame | StrPath, output: StrPath, metric: str | None = None) -> None:
-    """From a sweep's table or folder. An `output` that ends in `.tex` gets the tables alone.
+    """Write up the results of a sweep as one page.
 
-    By default each task is compared by its own main metric.
+    Args:
+        results: A sweep's table, or its folder.
+        output: An `.html` file, or a `.tex` file for the tables alone.
+        metric: What to compare by. By default, each task's own main metric.
+
+    Raises:
+        InputError: The results cannot be read, or lack the metric, or `output` has another ending.
     """
     if Path(output).suffix.lower() not in (".html", ".htm", ".tex"):
         raise InputError(f"{output}: a report's name must end in .html or .tex")
@@ -117,7 +110,6 @@ def _comparisons(
     for (name, data), own in rows.groupby(["task", "data"], sort=False):
         usual = TASKS[str(name)].metric if name in TASKS else None
         shown = next(str(m) for m in (metric, usual, *own.metric) if m in set(own.metric))
-        is_loss = any(loss in shown for loss in _LOSSES)
         by_domain = dict(zip(own.tested_on, own.language.map(families), strict=True))
         title = ": ".join(filter(None, map(str, (name, data)))) or shown
-        yield Comparison(title, own, shown, not is_loss, by_domain, Results(folder))
+        yield Comparison(title, own, shown, not is_loss(shown), by_domain, Results(folder))

@@ -13,9 +13,8 @@ from msgspec import Meta
 import wugsmith as ws
 from wugsmith import limits
 from wugsmith.data.analogies.files import SHARES
-from wugsmith.data.gapping.markup import bracketed
-from wugsmith.data.gapping.spans import spans_of
 from wugsmith.errors import InputError, choose
+from wugsmith.eval.scores import Scores
 from wugsmith.eval.signature import signature
 from wugsmith.experiments import registry
 
@@ -35,7 +34,9 @@ class Outcome:
 
 
 @dataclass(frozen=True)
-class Task:
+class Recipe:
+    """How a sweep gets from a task's files to its scores, which are those of `eval/tasks`."""
+
     run: Callable[..., Outcome]  # Takes the data, a function that makes the model, and the seed.
     make: Callable[..., Any]  # Takes the model's name, the seed, and its settings.
     metric: str  # The one that a report leads with.
@@ -43,10 +44,19 @@ class Task:
     required: tuple[str, ...] = ("train", "test")
 
 
-def _outcome(summary: Any, group: Any, value: Any, *example: Any) -> Outcome:
-    items = pd.DataFrame({"group": pd.factorize(group)[0], "value": value.to_numpy(float)})
-    errors = pd.concat(example, axis=1, keys=["input", "expected", "predicted"])
-    return Outcome(summary, items, errors[items.value.to_numpy() < 1])
+def _outcome(scores: Scores, between: str = "  ") -> Outcome:
+    """A report tests two systems by their accuracy on each item, where that is the main metric."""
+    *asked, expected = scores.columns
+    wrong = scores.errors()
+    inputs = [between.join(map(str, row)) for row in wrong[asked].to_numpy().tolist()]
+    errors = pd.DataFrame(
+        {"input": inputs, "expected": wrong[expected].array, "predicted": wrong.predicted.array}
+    )
+    items = pd.DataFrame()
+    if scores.headlines[0] == "accuracy":
+        values = scores.items.accuracy.to_numpy(float)
+        items = pd.DataFrame({"group": pd.factorize(scores.groups)[0], "value": values})
+    return Outcome(scores.summary(), items, errors)
 
 
 def _some(table: pd.DataFrame, size: int | None, seed: int) -> pd.DataFrame:
@@ -65,33 +75,18 @@ def inflect(
     if "lemmas" in data:  # This is reinflection, so the training rows start from inflected forms.
         tables = [train.rename(columns={"lemma": "source"}), data["lemmas"]]
     model = fit_inflection(tables, make, data.get("dev"), data.get("transfer"), seed)
-    scores = ws.eval.score(data["test"], model.predict(data["test"], k))
-    cells = scores.items
-    word = cells["lemma" if "lemma" in cells else "source"]
-    example = word + "  " + cells.tags, cells.form, cells.predicted
-    return _outcome(scores.summary(), word, cells.accuracy, *example)
+    return _outcome(ws.eval.score(data["test"], model.predict(data["test"], k)))
 
 
 def proto(data: Data, make: Any, seed: int, *, size: Count | None = None) -> Outcome:
     model = make().fit(_some(data["train"], size, seed), data.get("dev"))
-    scores = ws.eval.protoforms.score(data["test"], model.predict(data["test"]))
-    sets = scores.sets
-    return _outcome(scores.summary(), sets.index, sets.accuracy, sets.id, sets.form, sets.predicted)
+    return _outcome(ws.eval.protoforms.score(data["test"], model.predict(data["test"])))
 
 
 def gapping(data: Data, make: Any, seed: int, *, size: Count | None = None) -> Outcome:
     train = pd.concat([_some(data["train"], size, seed), data.get("classes")])
     found = make().fit(train, data.get("dev")).predict(data["test"])
-    scores = ws.eval.gapping.score(data["test"], found)
-    counted = scores.counted()
-    marked = (
-        table.loc[counted.index].apply(
-            lambda row: bracketed(row["text"], spans_of(row)), axis=1, result_type="reduce"
-        )
-        for table in (data["test"], found)
-    )
-    outcome = _outcome(scores.summary(), counted.index, counted.full, counted.text, *marked)
-    return Outcome(outcome.summary, errors=outcome.errors)  # Systems count different sentences.
+    return _outcome(ws.eval.gapping.score(data["test"], found))
 
 
 def korean(data: Data, make: Any, seed: int) -> Outcome:
@@ -149,9 +144,7 @@ def analogy(
         scores = score(own, sample)
         summary |= {name.replace("accuracy", measure): x for name, x in scores.summary().items()}
         if measure == "generation":
-            forms = scores.forms
-            asked = forms.a + " : " + forms.b + " :: " + forms.c + " : ?"
-            outcome = _outcome({}, forms.analogy, forms.right, asked, forms.d, forms.predicted)
+            outcome = _outcome(scores, between=" : ")
     return Outcome(summary, outcome.items, outcome.errors)
 
 
@@ -192,20 +185,20 @@ def _all(reader: str, *more: str) -> dict[str, str]:
 
 
 TASKS = {
-    "inflect": Task(
+    "inflect": Recipe(
         inflect,
         _inflector,
         "accuracy",
         _all("inflection.unimorph:read_unimorph", "dev", "transfer", "lemmas"),
     ),
-    "proto": Task(proto, _reconstructor, "accuracy", _all("cognates.files:read_cognates", "dev")),
-    "gapping": Task(
+    "proto": Recipe(proto, _reconstructor, "accuracy", _all("cognates.files:read_cognates", "dev")),
+    "gapping": Recipe(
         gapping, _resolver, "full_f1", _all("gapping.files:read_gapping", "dev", "classes")
     ),
-    "analogy": Task(
+    "analogy": Recipe(
         analogy, _solver, "generation", _all("inflection.unimorph:read_unimorph"), ("train",)
     ),
-    "korean": Task(
+    "korean": Recipe(
         korean,
         _korean,
         "nll_marginal",
@@ -215,13 +208,13 @@ TASKS = {
             "backgrounds": "korean.files:read_backgrounds",
         },
     ),
-    "child": Task(
+    "child": Recipe(
         child,
         _child,
         "pearson_r",
         {"train": "children.files:read_lexicon", "test": "children.files:read_rates"},
     ),
-    "grammar": Task(
+    "grammar": Recipe(
         grammar,
         _architecture,
         "log_likelihood",

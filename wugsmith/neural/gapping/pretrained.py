@@ -53,6 +53,9 @@ class Pretrained:
 
     positions, compiling = 1_024, 20_000  # As in `Schedule`.
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_pieces"}
+
     @cached_property
     def _pieces(self) -> Any:
         tokenizer = self.bert.tokenizer

@@ -15,7 +15,7 @@ from wugsmith.errors import InputError, quote
 from wugsmith.fst.arrays import Arcs
 from wugsmith.fst.lattice import best_strings
 from wugsmith.stochastic.analogy.lattice import N_KINDS, Costs, build
-from wugsmith.stochastic.analogy.search import Solved, solve_all
+from wugsmith.stochastic.analogy.search import Solved, score_all, solve_all
 from wugsmith.stochastic.analogy.vocabulary import Vocabulary
 from wugsmith.stochastic.inflection.ragged import code_points, strings
 from wugsmith.threads import thread_count
@@ -88,6 +88,15 @@ class FormalSolver:
                     if _is_spelt(word, questions[n]):
                         found[n][word] = min(p, 1)
         return found
+
+    def score(self, questions: Sequence[Question], words: Sequence[str]) -> np.ndarray:
+        """The probability of one solution for each question."""
+        if not questions:
+            return np.zeros(0)
+        a_words, b_words, c_words = (code_points([q[n] for q in questions]) for n in range(3))
+        found = score_all(self.weights, a_words, b_words, c_words, code_points(list(words)))
+        pairs = zip(questions, words, strict=True)
+        return found.clip(max=1) * [is_solvable(q) and _is_spelt(word, q) for q, word in pairs]
 
     def machine(self, question: Question) -> pynini.Fst:
         """All the solutions, as a log acceptor of code points."""

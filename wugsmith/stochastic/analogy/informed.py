@@ -55,19 +55,58 @@ class InformedSolver:
             hits = {start: len(vocabulary.members.intersection(answers[start])) for start in starts}
             short = [start for start in starts if hits[start] < k and not start.relation.backwards]
             answers |= self._answers(short, k + _SPARE_FOR_VOCABULARY)
-        found: list[Solutions] = [{} for _ in questions]
-        for own, solutions in zip(readings, found, strict=True):
-            for start, weight in own.items():
-                for word, p in answers[start].items():
-                    if not vocabulary or word in vocabulary.members:
-                        solutions[word] = solutions.get(word, 0) + weight * p
-        rests = {
-            n: rest for n, own in enumerate(readings) if (rest := 1 - sum(own.values())) > _UNLIKELY
-        }
+        rests = _rests(readings)
         formal = self.formal.solve([questions[n] for n in rests], k, vocabulary)
-        for (n, rest), solutions in zip(rests.items(), formal, strict=True):
-            for word, p in solutions.items():
-                found[n][word] = found[n].get(word, 0) + rest * p
+        untrained = dict(zip(rests, formal, strict=True))
+        words = []
+        for n, own in enumerate(readings):
+            listed = [word for start in own for word in answers[start]] + [*untrained.get(n, ())]
+            words.append(
+                [w for w in dict.fromkeys(listed) if not vocabulary or w in vocabulary.members]
+            )
+        return self._mixed(questions, readings, words, answers, untrained)
+
+    def score(self, questions: Sequence[Question], words: Sequence[str]) -> np.ndarray:
+        """The probability of one solution for each question."""
+        readings = self._readings(questions)
+        starts = list(dict.fromkeys(start for own in readings for start in own))
+        answers: dict[Start, Solutions] = {start: {} for start in starts}
+        answers |= self._answers([start for start in starts if start.relation.backwards], 1)
+        untrained: dict[int, Solutions] = {n: {} for n in _rests(readings)}
+        found = self._mixed(questions, readings, [[word] for word in words], answers, untrained)
+        return np.array([own[word] for own, word in zip(found, words, strict=True)])
+
+    def _mixed(
+        self,
+        questions: Sequence[Question],
+        readings: list[dict[Start, float]],
+        words: list[list[str]],
+        answers: dict[Start, Solutions],
+        untrained: dict[int, Solutions],
+    ) -> list[Solutions]:
+        """Each question's words, summed over its readings, which score what they did not list."""
+        unlisted = {
+            (start, word): Cell(start.word, start.relation.bundle)
+            for own, wanted in zip(readings, words, strict=True)
+            for start in own
+            for word in wanted
+            if word not in answers[start] and not start.relation.backwards
+        }
+        if unlisted:
+            logs = self.model.score(list(unlisted.values()), [word for _, word in unlisted])
+            for (start, word), log in zip(unlisted, logs.tolist(), strict=True):
+                answers[start][word] = math.exp(log)
+        lacking = [
+            (n, word) for n, own in untrained.items() for word in words[n] if word not in own
+        ]
+        chances = self.formal.score([questions[n] for n, _ in lacking], [w for _, w in lacking])
+        for (n, word), chance in zip(lacking, chances.tolist(), strict=True):
+            untrained[n][word] = chance
+        found = []
+        for n, (own, wanted) in enumerate(zip(readings, words, strict=True)):
+            experts = [(weight, answers[start]) for start, weight in own.items()]
+            experts.append((1 - sum(own.values()), untrained.get(n, {})))
+            found.append({w: sum(weight * of.get(w, 0) for weight, of in experts) for w in wanted})
         return found
 
     def _readings(self, questions: Sequence[Question]) -> list[dict[Start, float]]:
@@ -134,3 +173,8 @@ class InformedSolver:
             blend = [(math.log(p) + max(next(logs), _LOWEST_LOG)) / 2 for p in own.values()]
             guesses[start] = dict(zip(own, softmax(blend).tolist(), strict=True))
         return guesses
+
+
+def _rests(readings: list[dict[Start, float]]) -> list[int]:
+    """The questions whose readings leave a share to the untrained solver."""
+    return [n for n, own in enumerate(readings) if 1 - sum(own.values()) > _UNLIKELY]

@@ -43,6 +43,31 @@ def solve_all(
 
 
 @kernel
+def score_all(
+    weights: Costs, a_words: Ragged, b_words: Ragged, c_words: Ragged, d_words: Ragged
+) -> np.ndarray:
+    """The probability of each D, as the solution of its question."""
+    probabilities = np.zeros(len(d_words.starts) - 1)
+    for n in range(len(probabilities)):
+        lattice = build(weights, row(a_words, n), row(b_words, n), row(c_words, n))
+        if not len(lattice.source):
+            continue
+        word = row(d_words, n)
+        masses = np.zeros((lattice.target.max() + 1, len(word) + 1))  # (state, letters written)
+        masses[0, 0] = 1
+        for arc in range(len(lattice.source)):
+            label = lattice.label[arc]
+            for written in range(len(word) + 1):
+                mass = masses[lattice.source[arc], written] * lattice.probability[arc]
+                if label == NO_LETTER:
+                    masses[lattice.target[arc], written] += mass
+                elif written < len(word) and word[written] == label:
+                    masses[lattice.target[arc], written + 1] += mass
+        probabilities[n] = masses[-1, -1]
+    return probabilities
+
+
+@kernel
 def _likeliest(lattice: Lattice, k: int) -> list[tuple[float, list[int]]]:
     """The k likeliest strings that are not empty, each after its probability, in no order."""
     finished = [(0.0, [0])][:0]

@@ -1,37 +1,53 @@
 """Analogies as users meet them."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from wugsmith import limits
 from wugsmith.data.analogies.permutations import valid_forms
+from wugsmith.data.files.archive import Archive
 from wugsmith.data.inflection.forms import Rows, as_table, check_cell
 from wugsmith.data.inflection.spelling import Spelling, compose
 from wugsmith.errors import InputError, in_row
+from wugsmith.eval.tasks.analogy import ANALOGY
 from wugsmith.fst.display import Machine
+from wugsmith.model import Model, Ranking
 from wugsmith.progress import progress
 from wugsmith.stochastic.analogy import detection
-from wugsmith.stochastic.analogy.formal import FormalSolver, check_question
+from wugsmith.stochastic.analogy.formal import FormalSolver, Question, Solutions, check_question
 from wugsmith.stochastic.analogy.informed import InformedSolver
 from wugsmith.stochastic.analogy.retrieval import with_neighbours
 from wugsmith.stochastic.analogy.vocabulary import Vocabulary
 from wugsmith.stochastic.inflection.base import Inflector
 from wugsmith.stochastic.inflection.cells import letters_of, ranked
 
-_BATCH = 4_000
+_BATCH = 4_000  # Questions that are held in memory at once.
+_NEIGHBOURS_AFTER = 10  # Scores agree with lists of this length, which is that of `candidates`.
 
 
-class AnalogySolver:
-    """With a fitted model of inflection, or with none. A `vocabulary` limits the answers.
+class AnalogySolver(Model):
+    """Solves A:B::C:?, whose words are the columns `a`, `b`, `c` and `d`.
+
+    A question with no solution has no rows in `predict`.
 
     >>> AnalogySolver().candidates("Mutter", "Mütter", "Bruder", k=1).d[0]
     'Brüder'
+
+    Args:
+        model: A fitted model of inflection, which knows the language. It can do without.
+        vocabulary: The only words that it may answer with.
+
+    Raises:
+        InputError: The model is of another task or not fitted, or the vocabulary is empty.
     """
+
+    kind = "analogy/solver"
+    task = ANALOGY
 
     def __init__(self, model: Any = None, vocabulary: Iterable[str] | None = None) -> None:
         self.model = getattr(model, "inflector", model)  # A reinflector holds one.
@@ -43,48 +59,33 @@ class AnalogySolver:
         self._vocabulary = None if vocabulary is None else _vocabulary(vocabulary)
 
     def retrieving(self, vocabulary: Iterable[str]) -> "AnalogySolver":
-        """This solver with a vocabulary. The two share what they have learned."""
+        """Give a copy of this solver a vocabulary. The two share what they have learned.
+
+        Args:
+            vocabulary: The only words that the copy may answer with.
+
+        Returns:
+            The copy.
+
+        Raises:
+            InputError: The vocabulary is empty, or holds something other than words.
+        """
         other = copy(self)
         other._vocabulary = _vocabulary(vocabulary)
         return other
 
-    def predict(self, questions: Rows, k: int = 1, rescale: bool = False) -> pd.DataFrame:
-        """`a b c rank d probability`, under each question's index label.
-
-        A question with no solution has no rows. With `rescale`, each list sums to 1.
-        """
-        limits.check_candidates(k)
-        table, asked = _words(questions, "abc")
-        for label, question in zip(table.index, asked, strict=True):
-            try:
-                check_question(question)
-            except InputError as cause:
-                raise in_row(label, cause) from None
-        lists = {}
-        for batch in _batches(asked):
-            found = self._solver.solve(batch, k, self._vocabulary)
-            if self._vocabulary:
-                found = with_neighbours(batch, found, self._vocabulary, self._solver.relations)
-            for question, solutions in zip(batch, found, strict=True):
-                lists[question] = [entry for entry in ranked(solutions, k) if entry[1] > 0]
-        rankings = [lists[question] for question in asked]
-        spelling = self.model.spelling if self.model else Spelling()
-        spelling = spelling.following(table.to_numpy().ravel().tolist())
-        totals = [sum(p for _, p in own) if rescale else 1 for own in rankings]
-        return table.iloc[np.repeat(np.arange(len(table)), list(map(len, rankings)) or 0)].assign(
-            rank=[rank for own in rankings for rank in range(1, len(own) + 1)],
-            d=[spelling.write(compose(word)) for own in rankings for word, _ in own],
-            probability=[p / z for own, z in zip(rankings, totals, strict=True) for _, p in own],
-        )
-
-    def candidates(
-        self, a: str, b: str, c: str, k: int = 10, rescale: bool = False
-    ) -> pd.DataFrame:
-        """The k likeliest solutions of A:B::C:?"""
-        return self.predict([(a, b, c)], k, rescale)[["d", "probability"]].reset_index(drop=True)
-
     def check(self, quadruples: Rows) -> pd.DataFrame:
-        """`a b c d`, and the `probability` that each is an analogy."""
+        """Judge whether sets of four words are analogies.
+
+        Args:
+            quadruples: A DataFrame with `a`, `b`, `c` and `d`, or tuples of the four.
+
+        Returns:
+            The four columns, and the `probability` that each row is an analogy.
+
+        Raises:
+            InputError: A word is empty or too long.
+        """
         table, asked = _words(quadruples, "abcd")
         asked = [min(valid_forms(quadruple)) for quadruple in asked]  # All eight have one answer.
         found: dict[tuple[str, ...], Any] = {}
@@ -96,10 +97,74 @@ class AnalogySolver:
 
     @staticmethod
     def machine(a: str, b: str, c: str) -> Machine:
-        """The untrained solutions as a log acceptor, whose labels are code points in NFD."""
+        """Build all the untrained solutions of A:B::C:? into a Pynini machine.
+
+        Args:
+            a: The first word.
+            b: The second.
+            c: The third.
+
+        Returns:
+            A log acceptor, whose labels are code points in NFD.
+
+        Raises:
+            InputError: A word is empty, or the three are too long.
+        """
         _, (question,) = _words([(a, b, c)], "abc")
         check_question(question)
         return Machine.of(FormalSolver().machine(question))
+
+    def to_archive(self) -> Archive:
+        archive = Archive(self.kind, {"words": self._vocabulary and self._vocabulary.words})
+        if self.model is not None:
+            archive.add("model", self.model.to_archive())
+        return archive
+
+    @classmethod
+    def from_archive(cls, archive: Archive) -> Self:
+        words = archive.state["words"]
+        model = archive.build("model") if "model" in archive.state else None
+        return cls(model, words and list(map(compose, words)))
+
+    def _rank_rows(self, inputs: pd.DataFrame, k: int) -> list[Ranking]:
+        return [
+            [(word, math.log(p)) for word, p in ranked(solutions, k) if p > 0]
+            for solutions in self._solved(_questions(inputs), k)
+        ]
+
+    def _score_rows(self, rows: pd.DataFrame) -> np.ndarray:
+        asked, words = _questions(rows), letters_of(rows.d.tolist())
+        chances = self._solver.score(asked, words)
+        if self._vocabulary:  # Its lists may add neighbours to what the solver finds.
+            for row, listed in enumerate(self._solved(asked, _NEIGHBOURS_AFTER)):
+                is_known = words[row] in self._vocabulary.members
+                chances[row] = listed.get(words[row], chances[row] * is_known)
+        with np.errstate(divide="ignore"):
+            return np.log(chances)
+
+    def _as_text(self, outputs: list[str], inputs: pd.DataFrame) -> list[str]:
+        spelling = self.model.spelling if self.model else Spelling()
+        spelling = spelling.following(inputs.to_numpy().ravel().tolist())
+        return [spelling.write(compose(word)) for word in outputs]
+
+    def _solved(self, asked: list[Question], k: int) -> list[Solutions]:
+        lists: dict[Question, Solutions] = {}
+        for batch in _batches(asked):
+            found = self._solver.solve(batch, k, self._vocabulary)
+            if self._vocabulary:
+                found = with_neighbours(batch, found, self._vocabulary, self._solver.relations)
+            lists.update(zip(batch, found, strict=True))
+        return [lists[question] for question in asked]
+
+
+def _questions(table: pd.DataFrame) -> list[Question]:
+    asked = list(zip(*(letters_of(table[name].tolist()) for name in "abc"), strict=True))
+    for label, question in zip(table.index, asked, strict=True):
+        try:
+            check_question(question)
+        except InputError as cause:
+            raise in_row(label, cause) from None
+    return asked
 
 
 def _vocabulary(words: Iterable[str]) -> Vocabulary:

@@ -3,8 +3,8 @@
 import html
 import math
 from collections.abc import Mapping, Sequence
-from copy import copy
 from dataclasses import asdict
+from functools import partial
 from itertools import islice
 from typing import Any, Self
 
@@ -284,7 +284,12 @@ class Fit(Model):
         return table if more else table.drop(columns=["form", "count", "chance"], errors="ignore")
 
     def _row(self, words: Sequence[Any], columns: Mapping[str, Any]) -> pd.DataFrame:
-        for name in columns.keys() - {"input", *self.effects.covariates, *self.effects.random}:
+        for name in columns.keys() - {
+            "input",
+            "form",
+            *self.effects.covariates,
+            *self.effects.random,
+        }:
             raise InputError(f"{quote(name)} is not an argument, a covariate or a grouping here")
         return super()._row(words, columns)
 
@@ -304,9 +309,13 @@ class Fit(Model):
         return self._predictor.draw(inputs, rng)
 
     def _tempered(self, temperature: float) -> Self:
-        tempered = copy(self)
-        tempered._temperature = temperature
+        tempered = object.__new__(type(self))  # `copy` would work out the covariance.
+        vars(tempered).update(vars(self), _temperature=temperature)
         return tempered
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The covariance is worked out now, as the function that waits to do so cannot travel."""
+        return super().__getstate__() | {"_covariance": partial(np.array, self._covariance())}
 
     def _weights_for(self, word: str, columns: Mapping[str, object]) -> np.ndarray:
         return self._predictor.typical_weights(self._row([word], columns))[0]

@@ -3,7 +3,6 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache
 from typing import Protocol, Self
 
 import numpy as np
@@ -44,7 +43,7 @@ class LemmaPrior:
                 self.following[gram[-1 - size : -1]][gram[-1]] += count
         self.totals = {context: letters.total() for context, letters in self.following.items()}
         self.logs: dict[str, float] = {}
-        self._letter = cache(self._smoothed)
+        self._letters: dict[str, float] = {}
 
     def __call__(self, lemma: str) -> float:
         """The log probability."""
@@ -53,6 +52,11 @@ class LemmaPrior:
             known = (1 - self.novelty) * self.counts[lemma] / self.total
             self.logs[lemma] = math.log(known + math.exp(new)) if known else new
         return self.logs[lemma]
+
+    def _letter(self, gram: str) -> float:
+        if gram not in self._letters:
+            self._letters[gram] = self._smoothed(gram)
+        return self._letters[gram]
 
     def _smoothed(self, gram: str) -> float:
         """Of the last letter after the others, by Witten-Bell smoothing."""

@@ -1,33 +1,35 @@
 """What the models of cognate sets share: everything but the distribution itself."""
 
 import math
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
-from typing import Any, ClassVar, Generic, Self, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from wugsmith import limits
 from wugsmith.data.cognates.sets import Reflexes, Word, daughters_of, segmented, variants
-from wugsmith.data.files.archive import Archive
 from wugsmith.data.files.notes import note
-from wugsmith.data.files.table import StrPath
 from wugsmith.data.inflection.spelling import Spelling
 from wugsmith.errors import InputError, quote
+from wugsmith.eval.tasks.base import Items
+from wugsmith.eval.tasks.protoforms import PROTOFORMS
+from wugsmith.model import Model
 
 Ranking = list[tuple[Word, float]]  # Words and their log probabilities, likeliest first.
 Input = TypeVar("Input")
 
 
-class CognateModel(ABC, Generic[Input]):
+class CognateModel(Model, Generic[Input]):
     """A distribution over one word of a cognate set, given the others.
 
-    A subclass says what its `inputs` are, and how to `rank` and to `score` words.
+    A subclass says what its `inputs` are, and how to `rank` and to `score` words. Its tables have
+    a row for each set and a column for each language, as from `read_cognates`. `candidates` takes
+    one row as a dictionary. A row with no reflex is given one empty form.
     """
 
-    kind: ClassVar[str]
     ancestor: str | None
     daughters: list[str]
     spelling: Spelling
@@ -43,76 +45,6 @@ class CognateModel(ABC, Generic[Input]):
     @abstractmethod
     def score(self, sets: Sequence[Input], words: Sequence[Word], /) -> np.ndarray:
         """The log probability of one word for each input."""
-
-    @abstractmethod
-    def to_archive(self) -> Archive:
-        """The model's contents, as `save` writes them."""
-
-    def predict(self, items: pd.DataFrame, k: int = 1, rescale: bool = False) -> pd.DataFrame:
-        """List the likeliest forms for each cognate set.
-
-        Args:
-            items: A row for each set and a column for each language, as from `read_cognates`.
-            k: The most forms to list for one set.
-            rescale: Whether each list is made to sum to 1.
-
-        Returns:
-            Under each row's index label: its columns, then `rank`, `form` and `probability`.
-            A row with no reflex gets one empty form.
-
-        Raises:
-            InputError: If the model does not know one of the languages, or `k` is out of range.
-        """
-        table = segmented(items).drop(columns="form", errors="ignore")
-        return self._listed(table, self.inputs(table), k, rescale)
-
-    def candidates(
-        self, reflexes: Mapping[str, str], k: int = 10, rescale: bool = False
-    ) -> pd.DataFrame:
-        """List the likeliest forms for one cognate set.
-
-        Args:
-            reflexes: One row of what `predict` takes: a form under the name of each language.
-            k: The most forms to list.
-            rescale: Whether the list is made to sum to 1.
-
-        Returns:
-            The columns `form` and `probability`, likeliest first.
-
-        Raises:
-            InputError: If the model does not know one of the languages, or `k` is out of range.
-        """
-        table = self.predict(pd.DataFrame([reflexes]), k, rescale)
-        return table[["form", "probability"]].reset_index(drop=True)
-
-    def log_probabilities(self, items: pd.DataFrame) -> np.ndarray:
-        """Score given forms.
-
-        Args:
-            items: As for `predict`, with the form to be scored under `form`.
-
-        Returns:
-            The natural log of the probability of each row's `form`.
-
-        Raises:
-            InputError: If a row lacks its form, or has no reflex.
-        """
-        table = segmented(items)
-        words, sets = _first_forms(table), list(filter(None, self.inputs(table)))
-        if len(sets) < len(table) or not all(words):
-            raise InputError("each row needs a form to score and at least one reflex")
-        return self.score(sets, words) if sets else np.zeros(0)
-
-    def save(self, path: StrPath) -> None:
-        """Write the model to one file, which `wugsmith.load` opens.
-
-        Args:
-            path: The file. Nothing but a model is replaced.
-
-        Raises:
-            InputError: If the model has not been fitted, or another kind of file is there.
-        """
-        self.to_archive().write(path)
 
     def reflexes(self, table: pd.DataFrame) -> list[Reflexes]:
         """The rows of a segmented table, with the daughters in the order of training."""
@@ -132,23 +64,34 @@ class CognateModel(ABC, Generic[Input]):
                 )
         return sets
 
-    def _listed(
-        self, rows: pd.DataFrame, inputs: Sequence[Input | None], k: int, rescale: bool = False
-    ) -> pd.DataFrame:
-        """Each of the `rows`, repeated for each of the likeliest words of its input."""
-        limits.check_candidates(k)
-        found = iter(self.rank(attested, k) if (attested := list(filter(None, inputs))) else [])
-        found = map(_rescaled, found) if rescale else found
-        rankings = [next(found) if given else [((), -math.inf)] for given in inputs]
-        return rows.iloc[np.repeat(np.arange(len(rows)), list(map(len, rankings)) or 0)].assign(
-            rank=[rank for ranking in rankings for rank in range(1, len(ranking) + 1)],
-            form=[self.spelling.write(" ".join(w)) for ranking in rankings for w, _ in ranking],
-            probability=[math.exp(score) for ranking in rankings for _, score in ranking],
-        )
+    def _is_fitted(self) -> bool:
+        return hasattr(self, "daughters")
 
-    def _check_fitted(self) -> None:
-        if not hasattr(self, "daughters"):
-            raise InputError(f"this {type(self).__name__} has not been fitted; call fit first")
+    def _inputs(self, items: Items, more: Sequence[str] = ()) -> pd.DataFrame:
+        table = self.task.table(items)
+        return table if more else table.drop(columns="form", errors="ignore")
+
+    def _row(self, words: Sequence[Any], columns: Mapping[str, Any]) -> pd.DataFrame:
+        columns = dict(columns)
+        words = [*words, columns.pop("reflexes")] if "reflexes" in columns else words
+        if len(words) > 1 or not all(isinstance(word, Mapping | pd.Series) for word in words):
+            raise InputError("give one cognate set, as a dictionary of forms by language")
+        row = pd.DataFrame([{**(words[0] if words else {}), **columns}])
+        return self._inputs(row, ["form"] if "form" in columns else [])
+
+    def _rank_rows(self, inputs: pd.DataFrame, k: int) -> list[Ranking]:
+        given = self.inputs(inputs)
+        found = iter(self.rank(attested, k) if (attested := list(filter(None, given))) else [])
+        return [next(found) if own else [((), -math.inf)] for own in given]
+
+    def _score_rows(self, rows: pd.DataFrame) -> np.ndarray:
+        words, sets = _first_forms(rows), list(filter(None, self.inputs(rows)))
+        if len(sets) < len(rows) or not all(words):
+            raise InputError("each row needs a form to score and at least one reflex")
+        return self.score(sets, words)
+
+    def _as_text(self, outputs: list[Word], inputs: pd.DataFrame) -> list[str]:
+        return [self.spelling.write(" ".join(word)) for word in outputs]
 
     def _check_language(self, name: str) -> None:
         if name not in self.daughters:
@@ -158,6 +101,7 @@ class CognateModel(ABC, Generic[Input]):
 class Reconstructor(CognateModel[Reflexes]):
     """A distribution over protoforms, given reflexes. It keeps its training sets."""
 
+    task = PROTOFORMS
     sets: list[Reflexes]
     protoforms: list[Word]
 
@@ -178,6 +122,7 @@ class Reconstructor(CognateModel[Reflexes]):
 
     def _remember(self, train: pd.DataFrame) -> None:
         table = segmented(train)
+        self._forget_derived()
         self.ancestor, self.daughters = train.attrs.get("ancestor"), daughters_of(table)
         self.sets, self.protoforms = self.examples(table)
         self.spelling = Spelling.of(table.form.tolist())
@@ -198,11 +143,6 @@ class Reconstructor(CognateModel[Reflexes]):
         self.protoforms = list(map(tuple, state["protoforms"]))
         self.spelling = Spelling(**state["spelling"])
         return self
-
-
-def _rescaled(ranking: Ranking) -> Ranking:
-    total = np.logaddexp.reduce([score for _, score in ranking])
-    return [(word, score - total) for word, score in ranking]
 
 
 def _first_forms(table: pd.DataFrame) -> list[Word]:

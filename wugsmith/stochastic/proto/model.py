@@ -67,8 +67,6 @@ class SoundCorrespondences(Reconstructor):
             InputError: If no set has both a protoform and a reflex, or a limit is passed.
         """
         self._remember(train)
-        for cached in ("_laws", "_reflex_predictor"):
-            self.__dict__.pop(cached, None)
         held_out = ([], []) if dev is None else self.examples(dev)
         self.corpus = Corpus(self.daughters, self.sets, self.protoforms)
         features, wanted, hits = [], [], []

@@ -28,6 +28,7 @@ from wugsmith.data.files.archive import Archive
 from wugsmith.data.files.notes import counted, note
 from wugsmith.data.inflection.spelling import Spelling
 from wugsmith.errors import InputError
+from wugsmith.eval.tasks.reflexes import ANCESTOR, REFLEXES
 from wugsmith.progress import progress
 from wugsmith.stochastic.proto.base import CognateModel, Ranking
 from wugsmith.stochastic.proto.reflexes.family import Family, Words
@@ -35,8 +36,6 @@ from wugsmith.stochastic.proto.reflexes.lattice import Lattice, best_words, word
 from wugsmith.stochastic.proto.reflexes.network import Network, fit_network
 from wugsmith.stochastic.proto.reflexes.options import MEASURES, find_options
 from wugsmith.stochastic.proto.reflexes.symbols import GAP, Symbols
-
-ANCESTOR = "ancestor"  # The protolanguage's name here, where `form` is the word to be predicted.
 
 _TRIALS = 6_000  # The most training words that the network is fitted on.
 _BATCH = 2_000  # The sets whose options are held in memory at once.
@@ -70,6 +69,7 @@ class ReflexPredictor(CognateModel[Question]):
     """
 
     kind = "proto/reflexes"
+    task = REFLEXES
 
     def __init__(self, seed: int = 0) -> None:
         self.seed = limits.check_seed(seed)
@@ -149,7 +149,8 @@ class ReflexPredictor(CognateModel[Question]):
         asked = self._missing(table, only_holes)
         rows = table[["id"] if "id" in table else []].iloc[[row for row, _ in asked]]
         rows = rows.assign(language=[language for _, language in asked])
-        return self._listed(rows, list(asked.values()), k)
+        limits.check_candidates(k)
+        return self._tabulated(rows, self.rank(list(asked.values()), k))
 
     def rank(self, sets: Sequence[Question], k: int) -> list[Ranking]:
         """The k likeliest words for each question, with their log probabilities."""

@@ -6,62 +6,68 @@ give 0 where the class is wrong.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from wugsmith.data.gapping.markup import bracketed
 from wugsmith.data.gapping.spans import ELEMENTS, as_sentences, spans_of
 from wugsmith.errors import InputError, quote
-from wugsmith.eval import resampling
+from wugsmith.eval.metrics import Mean
+from wugsmith.eval.scores import Scores
 from wugsmith.eval.signature import signature
-from wugsmith.eval.summary import Summarised
 
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Scores(Summarised):
-    """`sentences` has the two classes and an F-score for each element, for every gold row."""
-
-    sentences: pd.DataFrame
-    signature: str
-
-    def counted(self) -> pd.DataFrame:
-        """The sentences that either side calls positive, with their `resolution` and `full`."""
-        rows = self.sentences[self.sentences.gold + self.sentences.predicted > 0]
-        resolution, full = rows[["cV", "V"]].mean(axis=1), rows[list(ELEMENTS)].mean(axis=1)
-        return rows.assign(resolution=resolution, full=full)
-
-    def summary(self) -> dict[str, float | str]:
-        rows = self.counted()
-        hits = int((rows.gold == rows.predicted).sum())
-        found: dict[str, float] = {"n": len(self.sentences)}
-        found["precision"] = hits / max(1, int(rows.predicted.sum()))
-        found["recall"] = hits / max(1, int(rows.gold.sum()))
-        for name in ("binary", "resolution", "full"):
-            values = rows.gold == rows.predicted if name == "binary" else rows[name]
-            bounds = np.zeros(3)
-            if len(rows):
-                bounds[:] = list(vars(resampling.interval(values, np.arange(len(rows)))).values())
-            if name == "binary":  # From the share of hits among the counted sentences to F.
-                bounds = 2 * bounds / (1 + bounds)
-            found |= {f"{name}_{n}": b for n, b in zip(_BOUNDS, bounds.tolist(), strict=True)}
-        return {**found, "signature": self.signature}
-
-
-_BOUNDS = ("f1", "low", "high")
+_METRICS = {
+    "precision": Mean("is_hit", weight="predicted_class", if_none=0),
+    "recall": Mean("is_hit", weight="class", if_none=0),
+    # F is twice the hits, over the positives of both sides.
+    "binary_f1": Mean("is_hit", weight="positives", if_none=0),
+    "resolution_f1": Mean("resolution", weight="is_counted", if_none=0),
+    "full_f1": Mean("full", weight="is_counted", if_none=0),
+}
 
 
 def score(gold: pd.DataFrame, predicted: pd.DataFrame) -> Scores:
-    """The two tables must hold the same sentences, in the same order."""
+    """Score the classes and the spans of sentences.
+
+    Args:
+        gold: Sentences with their classes and spans, as from `read_gapping`.
+        predicted: The same sentences in the same order, as from a resolver's `predict`.
+
+    Returns:
+        The scores. Their `items` have an F-score for each element of each sentence.
+
+    Raises:
+        InputError: There are no sentences, or the two tables differ in them.
+    """
     gold, predicted = as_sentences(gold, labelled=True), as_sentences(predicted, labelled=True)
     _check_same_sentences(gold, predicted)
     rows = [
-        {"text": right["text"], "gold": right["class"], "predicted": guess["class"]}
-        | {element: _f_score(right, guess, element) for element in ELEMENTS}
+        {
+            "text": right["text"],
+            "class": right["class"],
+            "predicted_class": guess["class"],
+            "expected": bracketed(right["text"], spans_of(right)),
+            "predicted": bracketed(guess["text"], spans_of(guess)),
+            **{element: _f_score(right, guess, element) for element in ELEMENTS},
+        }
         for right, guess in zip(gold.to_dict("records"), predicted.to_dict("records"), strict=True)
     ]
-    return Scores(pd.DataFrame(rows, gold.index), signature(gold))
+    items = pd.DataFrame(rows, gold.index)
+    items["positives"] = items["class"] + items["predicted_class"]
+    items["is_hit"], items["is_counted"] = items.positives == 2, items.positives > 0
+    items["resolution"] = items[["cV", "V"]].mean(axis=1)
+    items["full"] = items[list(ELEMENTS)].mean(axis=1)
+    items["accuracy"] = ~items.is_counted | (items.full == 1)
+    return Scores(
+        items=items,
+        columns=["text", "expected"],
+        groups=np.arange(len(items)),
+        metrics=_METRICS,
+        headlines=["full_f1", "resolution_f1", "binary_f1"],
+        signature=signature(gold),
+    )
 
 
 def _f_score(gold: Mapping[Any, Any], predicted: Mapping[Any, Any], element: str) -> float:

@@ -5,54 +5,66 @@ variants, the closest counts. Error rates are summed distances over summed gold 
 """
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import cache
 from itertools import zip_longest
+from typing import TYPE_CHECKING
 from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 from rapidfuzz.distance import Levenshtein
 
-from wugsmith.data.cognates.sets import Word, segmented, variants
+from wugsmith.data.cognates.sets import Word, daughters_of, segmented, variants
 from wugsmith.data.features import FEATURES, feature_matrix
 from wugsmith.errors import InputError
-from wugsmith.eval import resampling
+from wugsmith.eval.metrics import Mean, Ratio
+from wugsmith.eval.scores import Scores
 from wugsmith.eval.signature import signature
-from wugsmith.eval.summary import Summarised
+from wugsmith.eval.tasks.reflexes import CognateTask
+
+if TYPE_CHECKING:
+    from wugsmith.model import Model
+
+_METRICS = {
+    "accuracy": Mean("accuracy"),
+    "edit_distance": Mean("edit_distance"),
+    "character_edit_distance": Mean("character_distance"),
+    "character_error_rate": Ratio("character_distance", "characters"),
+    "phoneme_error_rate": Ratio("edit_distance", "segments"),
+    "feature_error_rate": Ratio("feature_distance", "segments"),
+}
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Scores(Summarised):
-    """`sets` has a row for each gold set, with its prediction and its distances."""
+class ProtoformTask(CognateTask):
+    """From a set of reflexes to its protoform. Each set is a group of its own."""
 
-    sets: pd.DataFrame
-    bcubed_f: float
-    signature: str
+    def evaluate(self, model: "Model", gold: pd.DataFrame, k: int, by: str | None) -> Scores:
+        """As `score`, with the `log_likelihood` of each set's first protoform."""
+        if "form" not in gold:
+            raise InputError("the table has no column of protoforms")
+        gold = gold[gold.form != ""].reset_index(drop=True)
+        if not len(gold):
+            raise InputError("there are no gold protoforms")
+        listed = model.predict(gold, k)
+        scores = score(gold, listed)
+        has_reflex = (gold[daughters_of(gold)] != "").any(axis=1).to_numpy()
+        logs = np.full(len(gold), -np.inf)
+        logs[has_reflex] = model.log_probabilities(gold[has_reflex])
+        rights = list(map(variants, gold.form))
+        pairs = zip(listed.index, map(variants, listed.form), strict=True)
+        found = {row for row, words in pairs if not set(words).isdisjoint(rights[row])}
+        items = scores.items.assign(
+            probability=listed.probability[listed["rank"] == 1].to_numpy(),
+            top_k_accuracy=gold.index.isin(found),
+            log_likelihood=logs,
+        )
+        added = ["top_k_accuracy", "log_likelihood"] if k > 1 else ["log_likelihood"]
+        metrics = {**scores.metrics, **{name: Mean(name) for name in added}}
+        return replace(scores, items=items, metrics=metrics, groups=self.groups(gold, by))
 
-    def summary(self) -> dict[str, float | str]:
-        """The metrics over all sets.
 
-        Returns:
-            `n`, `missing`, `accuracy` with its 95% interval, the mean edit distances, the error
-            rates, `bcubed_f`, and the `signature` of the gold data.
-        """
-        sets = self.sets
-        around = resampling.interval(sets.accuracy, np.arange(len(sets)))
-        return {
-            "n": len(sets),
-            "missing": int((sets.predicted == "").sum()),
-            "accuracy": around.estimate,
-            "accuracy_low": around.low,
-            "accuracy_high": around.high,
-            "edit_distance": float(sets.edit_distance.mean()),
-            "character_edit_distance": float(sets.character_distance.mean()),
-            "character_error_rate": float(sets.character_distance.sum() / sets.characters.sum()),
-            "phoneme_error_rate": float(sets.edit_distance.sum() / sets.segments.sum()),
-            "feature_error_rate": float(sets.feature_distance.sum() / sets.segments.sum()),
-            "bcubed_f": self.bcubed_f,
-            "signature": self.signature,
-        }
+PROTOFORMS = ProtoformTask("protoforms", inputs=("reflexes",))
 
 
 def score(gold: pd.DataFrame, predicted: pd.DataFrame) -> Scores:
@@ -63,7 +75,7 @@ def score(gold: pd.DataFrame, predicted: pd.DataFrame) -> Scores:
         predicted: What a model's `predict` gives. Rows are matched by `id`, or else by index label.
 
     Returns:
-        The scores. Their `summary()` has the metrics, and `sets` each set's distances.
+        The scores. Their `summary()` has the metrics, and `items` each set's distances.
 
     Raises:
         InputError: If there are no gold protoforms, or no prediction matches a gold set.
@@ -97,7 +109,15 @@ def score(gold: pd.DataFrame, predicted: pd.DataFrame) -> Scores:
     if not rows:
         raise InputError("there are no gold protoforms")
     sets = pd.DataFrame(rows)
-    return Scores(sets, bcubed_f(pairs), signature(sets[["id", "form"]], norm="NFC"))
+    return Scores(
+        items=sets,
+        columns=["id", "form"],
+        groups=np.arange(len(sets)),
+        metrics=_METRICS,
+        headlines=["accuracy"],
+        signature=signature(sets[["id", "form"]], norm="NFC"),
+        facts={"missing": int((sets.predicted == "").sum()), "bcubed_f": bcubed_f(pairs)},
+    )
 
 
 def feature_distance(first: Word, second: Word) -> float:
