@@ -1,10 +1,11 @@
 """Every class of saved model, and `load`."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pkgutil import resolve_name
 from typing import Any
 
-from wugsmith.data.files.archive import DAMAGE, Archive, damaged
+from wugsmith.data.files.archive import DAMAGE, Archive, MissingFunctionError, damaged
 from wugsmith.data.files.table import StrPath
 from wugsmith.errors import InputError, choose, quote
 from wugsmith.threads import thread_count
@@ -37,19 +38,22 @@ MODELS = {
 _NOT_BY_NAME = ("ensemble", "reinflect", "reinflect-ensemble", "reflexes")
 
 
-def load(path: StrPath, *tasks: str) -> Any:
+def load(
+    path: StrPath, *tasks: str, functions: Mapping[str, Callable[..., float]] | None = None
+) -> Any:
     """Open a saved model.
 
     Args:
         path: A file that a model's `save`, or a command, wrote.
         *tasks: Commands, such as `"inflect"`. A model that is for none of them is refused.
+        functions: For a grammar with `Custom` constraints, their functions by name.
 
     Returns:
         The model, of the class that was saved.
 
     Raises:
         InputError: The file is not a model, is damaged, is from a later release, or is for
-            another task.
+            another task; or it needs a function that is not given.
         OSError: The file cannot be read.
     """
     archive = Archive.read(path)
@@ -61,7 +65,12 @@ def load(path: StrPath, *tasks: str) -> Any:
         raise InputError(f"{path}: this model is for {use}, not `wugsmith {tasks[0]}`")
     thread_count()  # A bad setting must not pass for damage, should building the model read it.
     try:
-        return _build(archive)
+        return _build(replace(archive, functions=dict(functions or {})))
+    except MissingFunctionError as error:
+        raise InputError(
+            f"{path}: a model file holds no code, so give the function of its constraint again: "
+            f"ws.load(path, functions={{{error.args[0]!r}: ...}})"
+        ) from None
     except ImportError:  # A member of an ensemble needs an extra, and the error says which.
         raise
     except DAMAGE:

@@ -22,6 +22,10 @@ FORMAT = 2
 _FIRST_NAME_AT, _FIRST_NAME = 30, b"model.json"
 
 
+class MissingFunctionError(Exception):
+    """A model needs the function with this name. That is no damage to its file."""
+
+
 @dataclass(frozen=True)
 class Archive:
     """A model's contents. `kind` names its class in the registry; `state` is plain JSON."""
@@ -32,6 +36,14 @@ class Archive:
     machines: dict[str, bytes] = field(default_factory=dict)
     # Turns an inner archive into a model. `load` sets it, as only the registry knows every class.
     builder: Callable[["Archive"], Any] | None = None
+    # A grammar's own functions, by name. They are never written, so `load` is given them again.
+    functions: dict[str, Callable[..., Any]] = field(default_factory=dict)
+
+    def function(self, name: str) -> Callable[..., Any]:
+        """A function that the model needs."""
+        if name not in self.functions:
+            raise MissingFunctionError(name)
+        return self.functions[name]
 
     def add(self, name: str, inner: "Archive") -> None:
         """Hold another model's contents."""
@@ -47,7 +59,9 @@ class Archive:
             return {key.removeprefix(f"{name}/"): members[key] for key in inside}
 
         kind, state = self.state[name]["class"], self.state[name]["state"]
-        return Archive(kind, state, own(self.arrays), own(self.machines), self.builder)
+        return Archive(
+            kind, state, own(self.arrays), own(self.machines), self.builder, self.functions
+        )
 
     def build(self, name: str) -> Any:
         """The model in a part, whatever its class."""

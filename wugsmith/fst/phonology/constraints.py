@@ -5,13 +5,14 @@ A `context` such as `"_ V"` or `"# _"` makes a faithfulness constraint positiona
 
 from abc import ABC, abstractmethod
 from dataclasses import KW_ONLY, dataclass, field
+from typing import ClassVar
 
 import numpy as np
 import pynini
 
 from wugsmith.fst.arrays import Arcs
 from wugsmith.fst.phonology.pairs import Pairs
-from wugsmith.fst.phonology.patterns import count_matches, count_sites
+from wugsmith.fst.phonology.patterns import DOMAINS, Scope, count_matches, count_sites
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,8 @@ class Constraint(ABC):
     """
 
     name: str = field(default="", kw_only=True)
+    # Whether its counter reads the allomorphs that were not chosen.
+    sees_inert: ClassVar[bool] = False
 
     @abstractmethod
     def counter(self, pairs: Pairs) -> Arcs | pynini.Fst:
@@ -35,6 +38,10 @@ class Constraint(ABC):
             An acceptor of every string of pairs, whose labels are their positions in
             `pairs.pairs` plus 1. A candidate's violations are the weight of its lightest path.
         """
+
+    def labels(self) -> set[str]:
+        """The labels of morphemes that its counter asks `pairs.labelled` about."""
+        return {getattr(self, name, "") for name in ("within", "touching")}.difference(DOMAINS)
 
     def describe(self) -> str:
         """The name that it goes by when it is given none."""
@@ -51,18 +58,24 @@ class Markedness(Constraint):
     Args:
         pattern: What is banned, as in `"[-son +voi] #"` or `"[+nas αplace] [-son -αplace]"`.
         tier: A class, such as `"V"`. The pattern looks past all other segments.
+        within: A label of morphemes, such as `root`: the whole match must lie in one of them.
+            `morpheme` and `word` stand for any one.
+        touching: A label of morphemes: some of the match must lie in one of them (Pater 2007).
         name: The name of its weight; by default the pattern, starred.
     """
 
     pattern: str
     _: KW_ONLY
     tier: str = ""
+    within: str = ""
+    touching: str = ""
 
     def counter(self, pairs: Pairs) -> Arcs:
-        return count_matches(pairs, self.pattern, self.tier)
+        return count_matches(pairs, self.pattern, Scope(self.tier, self.within, self.touching))
 
     def describe(self) -> str:
-        return f"*{self.pattern}" + (f" on {self.tier}" if self.tier else "")
+        scope = {"on": self.tier, "in": self.within, "at": self.touching}
+        return " ".join([f"*{self.pattern}", *(f"{word} {of}" for word, of in scope.items() if of)])
 
 
 @dataclass(frozen=True)
@@ -75,6 +88,8 @@ class TwoLevel(Markedness):
     Args:
         pattern: As for `Markedness`, with `/k/` for an underlying segment and `k>ŋ` for a pair.
         tier: A class of underlying segments. The pattern looks past all others.
+        within: As for `Markedness`.
+        touching: As for `Markedness`.
         name: The name of its weight.
     """
 
@@ -86,17 +101,21 @@ class Max(Constraint):
     Args:
         segments: The underlying segments that it protects; by default all.
         context: Where, as in `"_ V"`; by default anywhere.
+        within: A label of morphemes, such as `root`, to which it is indexed.
         name: The name of its weight.
     """
 
     segments: str = "[]"
     context: str = ""
+    within: str = field(default="", kw_only=True)
 
     def counter(self, pairs: Pairs) -> Arcs:
-        return count_sites(pairs, f"{self.segments}>∅", self.context)
+        return count_sites(
+            pairs, f"{self.segments}>∅", self.context, Scope(within=self.within).inside(pairs)
+        )
 
     def describe(self) -> str:
-        return _title("Max", self.segments, self.context)
+        return _title("Max", self.segments, self.context, self.within)
 
 
 @dataclass(frozen=True)
@@ -106,17 +125,23 @@ class Dep(Constraint):
     Args:
         segments: The surface segments that it bans; by default all.
         context: Where, as in `"# _"`; by default anywhere.
+        within: A label of morphemes, such as `root`, to which it is indexed.
         name: The name of its weight.
     """
 
     segments: str = "[]"
     context: str = ""
+    within: str = field(default="", kw_only=True)
 
     def counter(self, pairs: Pairs) -> Arcs:
-        return count_sites(pairs, f"∅>{self.segments}", self.context)
+        if not self.within:
+            return count_sites(pairs, f"∅>{self.segments}", self.context)
+        # What is inserted at a morpheme's edge is not in it.
+        inside = self.context or "/[]/ _ /[]/"
+        return count_sites(pairs, f"∅>{self.segments}", inside, scope=Scope(within=self.within))
 
     def describe(self) -> str:
-        return _title("Dep", self.segments, self.context)
+        return _title("Dep", self.segments, self.context, self.within)
 
 
 @dataclass(frozen=True)
@@ -127,24 +152,39 @@ class Ident(Constraint):
         feature: A feature, or a node such as `place`.
         segments: The underlying segments that it protects; by default all.
         context: Where, as in `"_ V"`; by default anywhere.
+        within: A label of morphemes, such as `root`, to which it is indexed.
         name: The name of its weight.
     """
 
     feature: str
     segments: str = "[]"
     context: str = ""
+    within: str = field(default="", kw_only=True)
 
     def counter(self, pairs: Pairs) -> Arcs:
         chart = pairs.inventory.chart
         features = chart.under([self.feature])
-        value = {segment: [row[name] for name in features] for segment, row in chart.rows.items()}
-        differs = np.array([value.get(a) != value.get(b) for a, b in pairs.pairs])
-        return count_sites(pairs, f"{self.segments}>[]", self.context, among=differs)
+
+        def differ(underlying: str, surface: str) -> bool:
+            if underlying not in chart.rows or surface not in chart.rows:
+                return False
+            # To fill in a value that was left open changes nothing.
+            sources = pairs.inventory.underspecified.get(underlying, [underlying])
+            values = ([chart.rows[s][name] for name in features] for s in [surface, *sources])
+            return underlying != surface and next(values) not in values
+
+        differs = np.array([differ(*pair) for pair in pairs.pairs])
+        return count_sites(
+            pairs,
+            f"{self.segments}>[]",
+            self.context,
+            differs & Scope(within=self.within).inside(pairs),
+        )
 
     def describe(self) -> str:
-        return _title(f"Ident({self.feature})", self.segments, self.context)
+        return _title(f"Ident({self.feature})", self.segments, self.context, self.within)
 
 
-def _title(family: str, segments: str, context: str) -> str:
-    where = f"/{context}" if context else ""
+def _title(family: str, segments: str, context: str, within: str) -> str:
+    where = (f"/{context}" if context else "") + (f" in {within}" if within else "")
     return family + where if segments == "[]" else f"{family}({segments}){where}"

@@ -5,7 +5,7 @@ many, so they are built only as inputs reach them.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -80,6 +80,11 @@ class Base:
         weights = np.concatenate([arcs.weight, arcs.final[np.isfinite(arcs.final)]])
         violations = weights[:, None] if counts_weights else np.zeros((len(weights), 0))
         return cls.closed(arcs.having(upper=read, lower=write), pair, violations)
+
+    def without(self, symbols: Sequence[int]) -> "Base":
+        """The same, except that where it would insert these symbols, it writes nothing."""
+        is_dropped = (self.read == NOTHING) & np.isin(self.write, symbols)
+        return replace(self, write=np.where(is_dropped, NOTHING, self.write))
 
     @classmethod
     def closed(cls, arcs: Arcs, pair: np.ndarray, violations: np.ndarray) -> "Base":
@@ -178,9 +183,27 @@ def counter_of(constraint: Constraint, pairs: Pairs) -> Arcs:
     try:
         machine = constraint.counter(pairs)
         is_ours = type(constraint).counter.__module__.startswith("wugsmith.")
-        return machine if is_ours and isinstance(machine, Arcs) else _unambiguous(machine, pairs)
+        if not (is_ours and isinstance(machine, Arcs)):
+            machine = _unambiguous(machine, pairs)
+        return machine if constraint.sees_inert else _past_inert(machine, pairs)
     except InputError as error:
         raise InputError(f"the constraint {quote(constraint)}: {error}") from None
+
+
+def _past_inert(counter: Arcs, pairs: Pairs) -> Arcs:
+    """The same counter, standing still at what is no part of the candidate."""
+    if not pairs.is_inert.any():
+        return counter
+    kept = counter.take(~pairs.is_inert[counter.upper - 1])
+    states, labels = np.meshgrid(np.arange(len(counter.final)), np.flatnonzero(pairs.is_inert) + 1)
+    label = np.append(kept.upper, labels)
+    return counter.having(
+        source=np.append(kept.source, states),
+        upper=label,
+        lower=label,
+        weight=np.append(kept.weight, np.zeros(states.size)),
+        target=np.append(kept.target, states),
+    )
 
 
 def _unambiguous(given: Arcs | pynini.Fst, pairs: Pairs) -> Arcs:

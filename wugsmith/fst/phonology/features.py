@@ -62,6 +62,8 @@ _TAKES_ALONG = [
     (_PLACE, _PLACE | {"strid", "delrel"}),
     (_PROSODIC, {"tense"}),
 ]
+# A vowel would sooner change its rounding than its height: [+back] makes e into o, not a.
+_COSTS = {"hi": 3, "lo": 3}
 _FAMILIAR = _LARYNGEAL | _MANNER | _PLACE | _PROSODIC | {"velaric", "other"}
 
 # panphon cannot tell these from u, o, a, n and e. Beside those, they get their usual values.
@@ -152,7 +154,7 @@ class Chart:
         }
         # Among segments with the same features, the spelling decides: aɪ goes with ʌɪ, a with ʌ.
         costs = {
-            other: len(unlike)
+            other: sum(_COSTS.get(standard(name), 1) for name in unlike)
             for other, unlike in others.items()
             if self._follow(unlike, changed, segment, other)
         }

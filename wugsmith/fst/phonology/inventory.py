@@ -14,30 +14,44 @@ from unicodedata import normalize
 
 import pynini
 
-from wugsmith import limits
 from wugsmith.data.features import unknown
+from wugsmith.data.files.table import Source
+from wugsmith.data.grammar.charts import read_chart
 from wugsmith.errors import InputError, quote
 from wugsmith.fst.alphabet import Alphabet
+from wugsmith.fst.phonology import marks
 from wugsmith.fst.phonology.bundles import NO_BINDINGS, Bindings, fits, read_bundle
 from wugsmith.fst.phonology.features import DERIVED, Chart, Values, from_ipa
+from wugsmith.fst.phonology.marks import Form, Morphology
+from wugsmith.fst.phonology.orthography import Orthography
+from wugsmith.fst.phonology.suprasegmentals import Suprasegmentals
 
-Form = tuple[str, ...]
-
-WORD_EDGE = "#"
 NEGATIONS = "!¬"
+
+_ESCAPES = {"\\(": marks.OPEN_FOOT, "\\)": marks.CLOSE_FOOT}
 
 
 class Inventory:
     """The segments of a language, in IPA, with panphon's features.
 
     Args:
-        segments: The segments, with spaces between them or as a list.
+        segments: The segments, with spaces between them or as a list. Or a dictionary of each
+            one's features (1, -1 or 0), in place of panphon's.
         ipa: Readings of symbols of your own, as in `{"N": "ŋ"}`.
         features: Values to set, as in `{"-son": "h", "+front": "i e"}`. A new feature is minus
             elsewhere.
         classes: Names for classes besides `C` and `V`, as in `{"Lax": "p t k"}`.
-        hidden: Structure that is not pronounced, such as boundaries. `#`, which parts the
-            words of an input, is always among it.
+        hidden: Boundaries of morphemes, which are not pronounced. `#` between words and `.`
+            between syllables are always hidden too.
+        nodes: Groups of features, as in `{"colour": "back round"}`, besides `place`, `laryngeal`
+            and `height`.
+        underspecified: Symbols for inputs, each with the segments that it may become, as in
+            `{"A": "a e"}`. It has the features that those share, and 0 for the rest.
+        stress: Whether each vowel also comes with main and secondary stress. True writes these as
+            in IPA; the other ways are `"accents"` (á, à) and `"numbers"` (a1, a2).
+        tones: Tones that each vowel may have, among `H M L F R`, which are written as accents. Or
+            a dictionary of marks by name, as in `{"T1": "⁵⁵"}`. Each tone is a class and a feature.
+        morphemes: Labels that morphemes may carry in an input, as `<loan>` does in `<loan>pan+a`.
 
     Raises:
         InputError: If a symbol is repeated or reserved, or a segment has no known features.
@@ -45,45 +59,114 @@ class Inventory:
 
     def __init__(
         self,
-        segments: str | Iterable[str],
+        segments: str | Iterable[str] | Mapping[str, Values],
         *,
         ipa: Mapping[str, str] | None = None,
         features: Mapping[str, str] | None = None,
         classes: Mapping[str, str] | None = None,
         hidden: str | Iterable[str] = "+",
+        nodes: Mapping[str, str] | None = None,
+        underspecified: Mapping[str, str] | None = None,
+        stress: bool | str = False,
+        tones: str | Mapping[str, str] = "",
+        morphemes: str | Iterable[str] = "",
     ) -> None:
-        self.segments = _symbols(segments)
-        self.hidden = (*(s for s in _symbols(hidden) if s != WORD_EDGE), WORD_EDGE)
-        self.symbols = self.segments + self.hidden
-        if not self.segments or len({*self.symbols, "∅", "_"}) < len(self.symbols) + 2:
-            raise InputError("list each segment and hidden symbol once; #, ∅ and _ are reserved")
-        self.alphabet = Alphabet(self.symbols)
-        self._longest_first = sorted(self.symbols, key=len, reverse=True)
-        self._token = re.compile("|".join(map(re.escape, self._longest_first)) + r"|\S")
         self.classes: dict[str, Form] = {}
-        self._set_features(ipa or {}, features or {})
-        self.classes = {"C": self["[-syl]"], "V": self["[+syl]"]}
+        self.chart: Chart
+        self.vowels = Suprasegmentals([], False, "")
+        open_symbols = _symbols(underspecified or ())
+        listed = _symbols(segments)
+        self._set_symbols(tuple(s for s in listed if s not in open_symbols), (), ())
+        self._set_features(
+            segments if isinstance(segments, Mapping) else {}, ipa or {}, features or {}
+        )
+        rows = dict(self.chart.rows)
+
+        self.underspecified: dict[str, Form] = {}
+        for symbol, members in zip(open_symbols, (underspecified or {}).values(), strict=True):
+            self.underspecified[symbol] = self[members]
+            if len(self[members]) < 2:
+                raise InputError(f"{quote(symbol)} needs two or more segments that it may become")
+            first, *others = (rows[member] for member in self[members])
+            rows[symbol] = {f: v * all(row[f] == v for row in others) for f, v in first.items()}
+
+        syllabic = self.chart.find("syl")
+        plain_vowels = [s for s, row in rows.items() if syllabic and row[syllabic] > 0]
+        self.vowels = Suprasegmentals(plain_vowels if stress or tones else [], stress, tones)
+        rows |= {segment: rows[shape.quality] for segment, shape in self.vowels.shapes.items()}
+        rows = {segment: row | self.vowels.values(segment) for segment, row in rows.items()}
+        for segment, shape in self.vowels.shapes.items():
+            if results := self.underspecified.get(shape.quality):
+                own = tuple(self.vowels.inheriting(result, segment) for result in results)
+                self.underspecified[segment] = own
+        tone_node = {"tone": " ".join(self.vowels.tones)} if tones else {}
+        self.chart = Chart(rows, {**tone_node, **(nodes or {})}, self.chart.derived | {"main"})
+
+        self._set_symbols(tuple(rows), _symbols(hidden), _symbols(morphemes))
+        vowels = self["[+syl]"] if syllabic else ()
+        self.classes = {"C": tuple(s for s in self.segments if s not in vowels), "V": vowels}
+        self.classes |= {tone: self[f"[+{tone}]"] for tone in self.vowels.tones}
         for name, members in (classes or {}).items():
             if name in self.symbols:
                 raise InputError(f"the class {quote(name)} has the name of a segment")
             self.classes[name] = self[members]
+        self._settings = {"stress": stress, "tones": tones, "morphemes": _symbols(morphemes)}
 
-    def _set_features(self, ipa: Mapping[str, str], overrides: Mapping[str, str]) -> None:
+    @classmethod
+    def from_chart(cls, chart: Source, encoding: str = "utf-8", **options: Any) -> "Inventory":
+        """An inventory with your own features, and no others.
+
+        Args:
+            chart: A file in the layout of the UCLA Phonotactic Learner: a row of feature names,
+                then a row for each segment, with its symbol and `+`, `-` or `0` for each feature.
+                `V` is the class that is `+syllabic`, and `C` is all the rest.
+            encoding: Of a text file without a byte-order mark.
+            **options: As for `Inventory`.
+
+        Returns:
+            The inventory.
+
+        Raises:
+            InputError: If the file is faulty, with its line.
+        """
+        return cls(read_chart(chart, encoding), **options)
+
+    def _set_symbols(self, segments: Form, hidden: Form, morphemes: Form) -> None:
+        given = (*segments, *(symbol for symbol in hidden if symbol != marks.WORD_EDGE))
+        if not segments or len({*given, marks.WORD_EDGE, "∅", "_"}) < len(given) + 3:
+            raise InputError("list each segment and hidden symbol once; #, ∅ and _ are reserved")
+        labels = marks.LABELS | {f"<{name}>": name for name in morphemes}
+        built_in = (marks.WORD_EDGE, *marks.PROSODY, *labels, *marks.DIRECTIONS)
+        self.segments = segments
+        self.hidden = tuple(s for s in dict.fromkeys([*hidden, *built_in]) if s not in segments)
+        self.symbols = self.segments + self.hidden
+        self.directions = set(marks.DIRECTIONS).difference(segments)
+        boundaries = {marks.WORD_EDGE, *(symbol for symbol in hidden if symbol not in built_in)}
+        self.morphology = Morphology(boundaries, labels)
+        self.alphabet = Alphabet(self.symbols)
+        self.orthography = Orthography(self.segments, self.hidden, self.vowels)
+
+    def _set_features(
+        self, given: Mapping[str, Values], ipa: Mapping[str, str], overrides: Mapping[str, str]
+    ) -> None:
         readings = {normalize("NFC", symbol): reading for symbol, reading in ipa.items()}
-        rows = {s: from_ipa(readings.get(s, s), self.segments) for s in self.segments}
-        self.chart = Chart(rows, derived=DERIVED)
-        defined: set[str] = set()
+        own = {normalize("NFC", symbol): dict(row) for symbol, row in given.items()}
+        rows = {
+            s: own[s] if own else from_ipa(readings.get(s, s), self.segments) for s in self.segments
+        }
+        self.chart = Chart(rows, derived=() if given else DERIVED)
+        defined = set(own)
         for bundle, members in overrides.items():
             chosen = self[members]
             defined.update(chosen)
             derived = self.chart.derived
-            for sign, _, given in read_bundle(bundle):
-                name = self.chart.find(given) or given
+            for term in read_bundle(bundle):
+                name = self.chart.find(term.name) or term.name
                 # A feature of the user's own is minus elsewhere, even if we could derive it.
                 is_new = name in derived or name not in self.chart.names
                 derived = derived - {name}
                 for segment, row in rows.items():
-                    row[name] = sign if segment in chosen else -1 if is_new else row[name]
+                    row[name] = term.sign if segment in chosen else -1 if is_new else row[name]
             self.chart = Chart(rows, derived=derived)
         for segment in self.segments:
             if segment not in defined and unknown(readings.get(segment, segment)):
@@ -100,12 +183,15 @@ class Inventory:
         """The symbols in `[+nas -cor]`, a named class, `{p, t, k}` or `p t k`. `!` negates."""
         return self.members(description)
 
-    def members(self, description: str, bindings: Bindings = NO_BINDINGS) -> Form:
+    def members(
+        self, description: str, bindings: Bindings = NO_BINDINGS, as_written: bool = False
+    ) -> Form:
         """The symbols that fit a description.
 
         Args:
             description: As for `inventory[...]`.
             bindings: Values for any variables in it.
+            as_written: Whether `a` is that vowel alone, and not also its stressed and toned forms.
 
         Returns:
             The symbols, in the inventory's order.
@@ -116,8 +202,8 @@ class Inventory:
         found: set[str] = set()
         parts = rf"[{NEGATIONS}]\{{[^}}]*\}}|[{NEGATIONS}]?\[[^\]]*\]|[^\s,{{}}]+"
         for part in re.findall(parts, normalize("NFC", description)):
-            if part.removeprefix("\\") in self.symbols:
-                found.add(part.removeprefix("\\"))
+            if (symbol := self._unescaped(part)) in self.symbols:
+                found.update([symbol] if as_written else self.vowels.variants(symbol))
             elif part in self.classes:
                 found.update(self.classes[part])
             elif part[0] in NEGATIONS and part[1:]:
@@ -127,6 +213,10 @@ class Inventory:
             else:
                 raise InputError(f"{quote(part)} is neither a segment nor a class")
         return tuple(symbol for symbol in self.symbols if symbol in found)
+
+    def _unescaped(self, name: str) -> str:
+        literal = name.removeprefix("\\")
+        return literal if literal in self.segments else _ESCAPES.get(name, literal)
 
     def parse(self, word: str) -> Form:
         """Split a word at spaces, and then into the longest symbols that fit.
@@ -140,53 +230,7 @@ class Inventory:
         Raises:
             InputError: If it has something that the inventory lacks, or is too long.
         """
-        word = normalize("NFC", word)
-        form = () if word.strip() == "∅" else tuple(self._token.findall(word))
-        if len(form) > limits.WORD_LENGTH:
-            raise InputError(f"{quote(word)} is past the limit of {limits.WORD_LENGTH} segments")
-        stray = [symbol for symbol in form if symbol not in self.symbols]
-        if not stray:
-            return form
-        if readings := self._readings(word):
-            return readings[0]
-        # The code point tells look-alikes apart, such as IPA's ɡ and the keyboard's g.
-        raise InputError(
-            f"{quote(word)} has {quote(stray[0])}, which the inventory lacks "
-            f"(U+{ord(stray[0]):04X})"
-        )
-
-    def readings(self, word: str) -> list[Form]:
-        """Every way to read a heard form: with `t`, `s` and `ts`, `atsa` has two.
-
-        Args:
-            word: A form. If it has a space between all of its segments, it has one reading.
-
-        Returns:
-            The readings, without hidden structure.
-
-        Raises:
-            InputError: As `parse` does, or if there are more readings than the limit.
-        """
-        form = self.parse(word)
-        is_segmented = len(form) > 1 and len(form) == len(word.split())
-        if is_segmented or not form or len(self._longest_first[0]) == 1:
-            return [self.surface(form)]
-        return list(dict.fromkeys(map(self.surface, self._readings(normalize("NFC", word)))))
-
-    def _readings(self, word: str) -> list[Form]:
-        """Those that take the longest symbols come first."""
-        from_here: dict[int, list[Form]] = {len(word): [()]}
-        for start in reversed(range(len(word))):
-            from_here[start] = from_here[start + 1] if word[start].isspace() else []
-            for symbol in self._longest_first:
-                if word.startswith(symbol, start):
-                    from_here[start] += [(symbol, *rest) for rest in from_here[start + len(symbol)]]
-            if len(from_here[start]) > limits.READINGS:
-                raise InputError(
-                    f"{quote(word)} can be read in over {limits.READINGS:,} ways; "
-                    "put spaces between its segments"
-                )
-        return from_here[0]
+        return self.orthography.parse(word)
 
     def spell(self, form: Sequence[str]) -> str:
         """The inverse of `parse`.
@@ -197,8 +241,7 @@ class Inventory:
         Returns:
             The word, with spaces only if it would be read otherwise without them.
         """
-        word = "".join(form)
-        return word if self._token.findall(word) == list(form) else " ".join(form)
+        return self.orthography.spell(form)
 
     def surface(self, form: Form) -> Form:
         """A form's segments.
@@ -224,11 +267,17 @@ class Inventory:
 
     def _state(self) -> dict[str, Any]:
         """What it takes to parse and spell words again."""
-        return {"segments": self.segments, "hidden": self.hidden}
+        shapes = self.vowels.shapes
+        plain = [s for s in self.segments if s not in shapes or shapes[s].quality == s]
+        vowels = [segment for segment in plain if segment in self.classes["V"]]
+        return {"segments": plain, "hidden": self.hidden, "vowels": vowels, **self._settings}
 
     @classmethod
     def _from_state(cls, state: Mapping[str, Any]) -> "Inventory":
-        return cls(state["segments"], hidden=state["hidden"], features={"+saved": "[]"})
+        vowels = state.get("vowels", [])
+        rows = {segment: {"syl": 1 if segment in vowels else -1} for segment in state["segments"]}
+        settings = {name: state[name] for name in ("stress", "tones", "morphemes") if name in state}
+        return cls(rows, hidden=state["hidden"], **settings)
 
     def __repr__(self) -> str:
         return f"Inventory({' '.join(self.segments)!r})"

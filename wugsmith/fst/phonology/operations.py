@@ -7,26 +7,49 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import KW_ONLY, dataclass
-from typing import ClassVar, NamedTuple
+from dataclasses import KW_ONLY, dataclass, field
+from itertools import product
+from typing import TYPE_CHECKING, NamedTuple
 
+from wugsmith import limits
 from wugsmith.errors import InputError, quote
 from wugsmith.fst.phonology.bundles import NO_BINDINGS, Bindings, values
-from wugsmith.fst.phonology.inventory import Form, Inventory
+from wugsmith.fst.phonology.features import Values
+from wugsmith.fst.phonology.inventory import Inventory
+from wugsmith.fst.phonology.marks import Form
 from wugsmith.fst.phonology.notation import NULLS, Either, Item, read_pattern, split_context
 from wugsmith.fst.phonology.pairs import NULL
 
 # What each symbol may become. The null symbol stands for a gap, or for deletion.
 Effects = Mapping[str, Form]
+# Two neighbours that change together are one key, with this between them.
+BETWEEN = " "
+RIGHTWARD, LEFTWARD = "rightward", "leftward"
 
 
+@dataclass(frozen=True)
 class Operation:
-    """Something that GEN may do where its context holds in the input."""
+    """Something that GEN may do where its context holds in the input.
 
-    context: str
-    tier: ClassVar[str] = ""
-    # How many symbols it may insert in one gap.
-    most: ClassVar[int] = 1
+    Args:
+        tier: A class. The context looks past all other segments.
+        within: A label of morphemes, such as `root`, `affix` or `red`, to which it is confined.
+    """
+
+    _: KW_ONLY
+    tier: str = field(default="", repr=False)
+    within: str = field(default="", repr=False)
+
+    if TYPE_CHECKING:
+
+        @property
+        def context(self) -> str:
+            """Where it applies, as in `C _ #`."""
+
+    @property
+    def most_in_a_gap(self) -> int:
+        """How many symbols it may insert in one gap."""
+        return 1
 
     @property
     def focus(self) -> str:
@@ -56,6 +79,8 @@ class Change(Operation):
         features: Features or nodes, as in `"voi"`, `"back round"` or `"place"`.
         segments: The segments that may change; by default all.
         context: Where, as in `"_ #"`; by default anywhere.
+        tier: A class. The context looks past all other segments.
+        within: A label of morphemes, such as `affix`, to which it is confined.
     """
 
     features: str
@@ -71,12 +96,14 @@ class Change(Operation):
         free = self._free(inventory)
         settings = dict.fromkeys(tuple(row[name] for name in free) for row in chart.rows.values())
         found = {}
-        for segment in inventory.surface(inventory.members(self.segments, bindings)):
+        for segment in _specified(inventory, inventory.members(self.segments, bindings)):
             results = [
                 other
                 for setting in settings
                 for other in chart.counterparts(
-                    segment, dict(zip(free, setting, strict=True)), inventory.segments
+                    segment,
+                    dict(zip(free, setting, strict=True)),
+                    _specified(inventory, inventory.segments),
                 )
                 if other != segment
             ]
@@ -104,6 +131,8 @@ class Delete(Operation):
     Args:
         segments: The segments that may go; by default all.
         context: Where, as in `"C _ #"`; by default anywhere.
+        tier: A class. The context looks past all other segments.
+        within: A label of morphemes, such as `affix`, to which it is confined.
     """
 
     segments: str = "[]"
@@ -124,18 +153,119 @@ class Insert(Operation):
     Args:
         segments: The symbols that may come in.
         context: Where, as in `"C _ C"`; by default anywhere.
+        most: How many may come into one gap.
+        tier: A class. The context looks past all other segments.
+        within: A label of morphemes, such as `affix`, to which it is confined.
     """
 
     segments: str
     context: str = ""
+    most: int = field(default=1, kw_only=True, repr=False)
+
+    def __post_init__(self) -> None:
+        if self.most not in range(1, limits.INSERTIONS + 1):
+            raise InputError(f"`most` must be a whole number from 1 to {limits.INSERTIONS}")
+
+    @property
+    def most_in_a_gap(self) -> int:
+        return self.most
 
     @property
     def focus(self) -> str:
         return self.segments
 
     def effects(self, inventory: Inventory, bindings: Bindings = NO_BINDINGS) -> Effects:
-        members = inventory.members(self.segments, bindings)
+        members = inventory.members(self.segments, bindings, as_written=True)
         return {NULL: members} if members else {}
+
+
+@dataclass(frozen=True)
+class Metathesis(Operation):
+    """Swap two neighbouring segments, also across a boundary.
+
+    Args:
+        first: The segments that may move right; by default all.
+        second: The segments that may move left; by default all.
+        context: Around the two, as in `"V _ V"`; by default anywhere.
+        tier: A class. The context looks past all other segments.
+        within: A label of morphemes, such as `affix`, to which it is confined.
+    """
+
+    first: str = "[]"
+    second: str = "[]"
+    context: str = ""
+
+    @property
+    def focus(self) -> str:
+        return f"{self.first} {self.second}"
+
+    def effects(self, inventory: Inventory, bindings: Bindings = NO_BINDINGS) -> Effects:
+        sides = (
+            inventory.surface(inventory.members(s, bindings)) for s in (self.first, self.second)
+        )
+        return {a + BETWEEN + b: (b + BETWEEN + a,) for a, b in product(*sides) if a != b}
+
+    def why_idle(self, inventory: Inventory) -> str:
+        return "no two different segments fit it"
+
+
+@dataclass(frozen=True)
+class Coalesce(Operation):
+    """Merge two neighbouring segments into one that corresponds to both, also across a boundary.
+
+    Args:
+        first: The segments that may be first.
+        second: The segments that may be second.
+        into: What they may become. By default, any segment whose every feature comes from one of
+            the two.
+        context: Around the two, as in `"# _"`; by default anywhere.
+        tier: A class. The context looks past all other segments.
+        within: A label of morphemes, such as `affix`, to which it is confined.
+    """
+
+    first: str
+    second: str
+    into: str = ""
+    context: str = ""
+
+    @property
+    def focus(self) -> str:
+        return f"{self.first} {self.second} {self.into}"
+
+    def effects(self, inventory: Inventory, bindings: Bindings = NO_BINDINGS) -> Effects:
+        rows, derived = inventory.features, inventory.chart.derived
+        values = {
+            s: {item for item in row.items() if item[0] not in derived} for s, row in rows.items()
+        }
+        allowed = _specified(
+            inventory, inventory.members(self.into or "[]", bindings, as_written=True)
+        )
+        sides = (
+            inventory.surface(inventory.members(s, bindings)) for s in (self.first, self.second)
+        )
+        found = {}
+        for a, b in product(*sides):
+            results = tuple(c for c in allowed if self.into or values[c] <= values[a] | values[b])
+            if results:
+                found[a + BETWEEN + b] = results
+        return found
+
+    def why_idle(self, inventory: Inventory) -> str:
+        return "no segments fit it"
+
+
+@dataclass(frozen=True)
+class Fill(Operation):
+    """Give an underspecified segment its values. Every GEN does this unless it is told not to."""
+
+    context: str = ""
+
+    def effects(self, inventory: Inventory, bindings: Bindings = NO_BINDINGS) -> Effects:
+        return inventory.underspecified
+
+
+def _specified(inventory: Inventory, symbols: Form) -> list[str]:
+    return [s for s in symbols if s in inventory.features and s not in inventory.underspecified]
 
 
 class _Parts(NamedTuple):
@@ -153,6 +283,10 @@ class Rule(Operation):
             segment as it is if the inventory has no counterpart with them.
         name: The name of its weight; by default its notation.
         obligatory: In `OrderedRules`, whether it always applies, and so has no weight.
+        iterative: In `OrderedRules`, `"rightward"` or `"leftward"` makes it sweep through the word
+            that way and see its own results. By default it applies at all sites at once.
+        tier: A class. The context looks past all other segments.
+        within: A label of morphemes, such as `affix`, to which it is confined.
 
     Raises:
         InputError: If the notation is not that of a rule.
@@ -162,8 +296,11 @@ class Rule(Operation):
     _: KW_ONLY
     name: str = ""
     obligatory: bool = False
+    iterative: str = ""
 
     def __post_init__(self) -> None:
+        if self.iterative not in ("", RIGHTWARD, LEFTWARD):
+            raise InputError(f"`iterative` must be {RIGHTWARD!r} or {LEFTWARD!r}")
         self._parts()
 
     def _parts(self) -> _Parts:
@@ -177,7 +314,7 @@ class Rule(Operation):
         return _Parts(match[1].strip(), match[2].strip(), match[3] or "")
 
     @property
-    def context(self) -> str:  # type: ignore[override]
+    def context(self) -> str:
         return self._parts().context
 
     @property
@@ -192,9 +329,10 @@ class Rule(Operation):
                 options = [NULL]
             elif symbol in inventory.segments and result.startswith("["):
                 wanted = values(result, inventory.chart, bindings)
-                options = inventory.chart.counterparts(symbol, wanted, inventory.segments)
+                options = _with_values(inventory, symbol, wanted)
             else:
-                options = list(inventory.members(result, bindings))
+                named = inventory.members(result, bindings, as_written=True)
+                options = [inventory.vowels.inheriting(segment, symbol) for segment in named]
             if len(options) > 1:
                 raise InputError(
                     f"it could turn {symbol or '∅'} into {' or '.join(options)}; say which"
@@ -212,6 +350,18 @@ class Rule(Operation):
 
     def __str__(self) -> str:
         return f"the rule {quote(self.notation, 80)}"
+
+
+def _with_values(inventory: Inventory, segment: str, wanted: Values) -> list[str]:
+    """An underspecified segment stays so until a rule leaves it only one segment to be."""
+    rows = inventory.features
+    if segment not in inventory.underspecified:
+        return inventory.chart.counterparts(
+            segment, wanted, _specified(inventory, inventory.segments)
+        )
+    fitting = {s for s in inventory.underspecified[segment] if wanted.items() <= rows[s].items()}
+    narrower = [s for s, members in inventory.underspecified.items() if set(members) == fitting]
+    return narrower[:1] or sorted(fitting)
 
 
 def _is_one_item(text: str) -> bool:

@@ -10,6 +10,7 @@ import numpy as np
 
 from wugsmith.errors import InputError, quote
 from wugsmith.fst.arrays import Arcs
+from wugsmith.fst.phonology import marks
 from wugsmith.fst.phonology.bundles import NO_BINDINGS, Bindings
 from wugsmith.fst.phonology.inventory import Inventory
 from wugsmith.fst.phonology.notation import NULLS, Item, Row, read_pattern
@@ -24,6 +25,8 @@ class Role(StrEnum):
     ADVANCED = "advanced"  # It followed the next segment in the input.
     DELAYED = "delayed"  # It preceded the last segment in the input.
     MERGED = "merged"  # It shares its surface segment with the last one.
+    INERT = "inert"  # It is no part of the candidate: another allomorph's, or a later affix's.
+    CHOSEN = "chosen"  # It is the mark before the allomorph that was chosen, and is inert too.
 
 
 class Pairs:
@@ -36,16 +39,26 @@ class Pairs:
         roles: Each pair's `Role`.
         structure: Which pairs hold hidden symbols.
         written: What each pair adds to the output.
+        morphemes: The labels of each pair's morpheme, as far as a constraint asks for them.
+        syllable_edges: The symbols that end a syllable, if GEN builds syllables.
     """
 
     def __init__(
-        self, inventory: Inventory, pairs: Iterable[tuple[str, str]], roles: Iterable[Role] = ()
+        self,
+        inventory: Inventory,
+        pairs: Iterable[tuple[str, str]],
+        roles: Iterable[Role] = (),
+        morphemes: Iterable[frozenset[str]] = (),
+        syllable_edges: tuple[str, ...] = (),
     ) -> None:
         self.inventory, self.pairs = inventory, list(pairs)
         self.upper, self.lower = np.array(self.pairs, dtype=object).reshape(-1, 2).T
         self.roles = np.array(list(roles) or [Role.PLAIN] * len(self.pairs), dtype=object)
         self.structure = self.either(inventory.hidden)
         self.written = np.where(self.roles == Role.MERGED, NULL, self.lower)
+        self.morphemes = list(morphemes) or [frozenset()] * len(self.pairs)
+        self.syllable_edges = syllable_edges
+        self.is_inert = (self.roles == Role.INERT) | (self.roles == Role.CHOSEN)
 
     def __len__(self) -> int:
         return len(self.pairs)
@@ -53,6 +66,11 @@ class Pairs:
     def either(self, symbols: Collection[str]) -> np.ndarray:
         """Which pairs have one of these symbols on either side."""
         return np.array([a in symbols or b in symbols for a, b in self.pairs], dtype=bool)
+
+    def labelled(self, label: str) -> np.ndarray:
+        """Which pairs are in a morpheme with this label."""
+        self.inventory.morphology.check_label(label)
+        return np.array([label in labels for labels in self.morphemes], dtype=bool)
 
     def read(self, pattern: str) -> Row:
         """A pattern as a tree."""
@@ -80,6 +98,8 @@ class Pairs:
                 if len(self.read(option).parts) > 1:
                     raise InputError(f"{quote(option.strip())} must be one segment or class here")
         found = set(self.inventory.members(description, bindings))
+        if marks.SYLLABLE_EDGE in found:
+            found.update(self.syllable_edges)
         # With variables, some values may fit nothing.
         if not found and not bindings:
             raise InputError(f"no segment of the inventory is {description}")

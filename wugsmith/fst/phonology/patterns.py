@@ -6,6 +6,7 @@ tier, and whatever is absent from the level that it describes.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from wugsmith import limits
 from wugsmith.errors import InputError
 from wugsmith.fst.arrays import Arcs
 from wugsmith.fst.phonology.bundles import Bindings, all_bindings
-from wugsmith.fst.phonology.inventory import WORD_EDGE
+from wugsmith.fst.phonology.marks import WORD_EDGE
 from wugsmith.fst.phonology.notation import (
     Either,
     Item,
@@ -30,6 +31,8 @@ from wugsmith.fst.phonology.pairs import NULL, Pairs
 EDGE = -1
 # Among the items that may come next, this one means that a match is complete.
 _MATCHED = -1
+# The values of `within` that are no labels of morphemes.
+DOMAINS = ("", "morpheme", "word")
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,30 @@ class Context:
     right: Recogniser  # It reads from the end of the input.
 
 
-def count_matches(pairs: Pairs, pattern: str, tier: str = "") -> Arcs:
+class Scope(NamedTuple):
+    """What a pattern can see.
+
+    Attributes:
+        tier: A class; it looks past all other segments.
+        within: A label of morphemes that all of it must lie in; or any one `morpheme` or `word`.
+        touching: A label of morphemes that some of it must lie in.
+    """
+
+    tier: str = ""
+    within: str = ""
+    touching: str = ""
+
+    def inside(self, pairs: Pairs) -> np.ndarray:
+        """Which pairs a match may be made of."""
+        if self.within in DOMAINS:
+            return np.ones(len(pairs), dtype=bool)
+        return pairs.labelled(self.within) | pairs.structure
+
+
+ANYWHERE = Scope()
+
+
+def count_matches(pairs: Pairs, pattern: str, scope: Scope = ANYWHERE) -> Arcs:
     """The counter of the places where a match of a pattern ends."""
     row = pairs.read(pattern)
     only_edges = all(item.surface == WORD_EDGE for item in items(row))
@@ -58,9 +84,9 @@ def count_matches(pairs: Pairs, pattern: str, tier: str = "") -> Arcs:
     if only_edges or isinstance(last[0], Optional):
         raise InputError("a pattern must end in a segment or class that is not optional")
     is_two_level = any(item.underlying for item in list(items(row))[:-1])
-    invisible = _invisible(pairs, row, is_two_level, tier)
+    view = _view(pairs, row, is_two_level, scope)
     bindings = all_bindings(pattern, pairs.inventory.chart)
-    found = _recogniser(pairs, row, bindings, invisible, remembers=False)
+    found = _recogniser(pairs, row, bindings, view, remembers=False)
     source, label = np.indices((len(found.following), len(pairs))).reshape(2, -1)
     return Arcs(
         source=source,
@@ -72,16 +98,16 @@ def count_matches(pairs: Pairs, pattern: str, tier: str = "") -> Arcs:
     )
 
 
-def contexts(pairs: Pairs, context: str, focus: str = "", tier: str = "") -> list[Context]:
+def contexts(pairs: Pairs, context: str, focus: str = "", scope: Scope = ANYWHERE) -> list[Context]:
     """A context, once for each choice of values for the variables that it shares with `focus`."""
     left, right = map(pairs.read, split_context(context))
     both = Row((left, right))
-    invisible = _invisible(pairs, both, any(item.underlying for item in items(both)), tier)
+    view = _view(pairs, both, any(item.underlying for item in items(both)), scope)
     return [
         Context(
             bindings,
-            left=_recogniser(pairs, left, [bindings], invisible, remembers=True),
-            right=_recogniser(pairs, backwards(right), [bindings], invisible, remembers=True),
+            left=_recogniser(pairs, left, [bindings], view, remembers=True),
+            right=_recogniser(pairs, backwards(right), [bindings], view, remembers=True),
         )
         for bindings in all_bindings(f"{focus} {context}", pairs.inventory.chart)
     ]
@@ -110,13 +136,15 @@ def side_by_side(recognisers: Sequence[Recogniser], size: int) -> tuple[np.ndarr
     return np.array(rows), np.array(matched, dtype=bool).reshape(len(rows), len(recognisers))
 
 
-def count_sites(pairs: Pairs, focus: str, context: str, among: np.ndarray | bool = True) -> Arcs:
+def count_sites(
+    pairs: Pairs, focus: str, context: str, among: np.ndarray | bool = True, scope: Scope = ANYWHERE
+) -> Arcs:
     """The counter of the pairs that fit `focus` in a context, and are `among` those marked.
 
     A state joins one automaton that has read the left context with one that has read the right
     context backwards. So a string has one path, and overlapping sites are each counted once.
     """
-    options = contexts(pairs, context, focus)
+    options, among = contexts(pairs, context, focus, scope), among & scope.inside(pairs)
     in_focus = np.array([pairs.matching(focus, option.bindings) & among for option in options])
     ahead, has_left = side_by_side([option.left for option in options], len(pairs))
     behind, has_right = side_by_side([option.right for option in options], len(pairs))
@@ -146,7 +174,15 @@ def count_sites(pairs: Pairs, focus: str, context: str, among: np.ndarray | bool
     return arcs
 
 
-def _invisible(pairs: Pairs, pattern: Pattern, is_two_level: bool, tier: str) -> np.ndarray:
+class _View(NamedTuple):
+    """By pair: whether a pattern looks past it, may match it, and counts it as touching."""
+
+    invisible: np.ndarray
+    matchable: np.ndarray
+    touching: np.ndarray
+
+
+def _view(pairs: Pairs, pattern: Pattern, is_two_level: bool, scope: Scope) -> _View:
     """Surface patterns look past what was deleted, and two-level ones past what was inserted."""
     inventory = pairs.inventory
     sides = [side for item in items(pattern) for side in (item.underlying, item.surface)]
@@ -154,16 +190,24 @@ def _invisible(pairs: Pairs, pattern: Pattern, is_two_level: bool, tier: str) ->
     named = {symbol for side in plain for symbol in pairs.members(side)} & set(inventory.hidden)
     level = pairs.upper if is_two_level else pairs.written
     invisible = (level == NULL) | pairs.structure
-    if tier:
-        invisible |= ~np.isin(level, list(pairs.members(tier)))
-    return invisible & ~np.isin(level, list(named))
+    everything = np.ones(len(pairs), dtype=bool)
+    on_tier = np.isin(level, list(pairs.members(scope.tier))) if scope.tier else everything
+    if scope.within:
+        named |= {WORD_EDGE} if scope.within == "word" else set(inventory.morphology.boundaries)
+    return _View(
+        invisible=(invisible | ~on_tier) & ~np.isin(level, list(named)),
+        matchable=scope.inside(pairs) & (on_tier | pairs.structure),
+        touching=pairs.labelled(scope.touching) & ~pairs.structure
+        if scope.touching
+        else everything,
+    )
 
 
 class _Positions:
     """A pattern's items, numbered, and which may follow which (Glushkov 1961)."""
 
-    def __init__(self, pairs: Pairs) -> None:
-        self.pairs = pairs
+    def __init__(self, pairs: Pairs, inside: np.ndarray) -> None:
+        self.pairs, self.inside = pairs, inside
         self.fits: list[np.ndarray] = []
         self.followers: list[set[int]] = []
         self._stand_in = _MATCHED
@@ -172,8 +216,10 @@ class _Positions:
         """Add a pattern that the items `after` follow. Returns those that may begin the two."""
         if isinstance(pattern, Item):
             sides = filter(None, (pattern.underlying, pattern.surface))
-            is_edge = all(WORD_EDGE in self.pairs.members(side, bindings) for side in sides)
-            self.fits.append(np.append(self.pairs.matching(pattern, bindings), is_edge))
+            edges = {WORD_EDGE, *self.pairs.syllable_edges}
+            is_edge = all(edges & self.pairs.members(side, bindings) for side in sides)
+            fitting = self.pairs.matching(pattern, bindings) & self.inside
+            self.fits.append(np.append(fitting, is_edge))
             self.followers.append(set(after))
             return {len(self.fits) - 1}
         if isinstance(pattern, Either):
@@ -195,26 +241,41 @@ class _Positions:
         return beginnings
 
 
+_Expected = frozenset[tuple[int, bool]]
+
+
 def _recogniser(
     pairs: Pairs,
     pattern: Pattern,
     bindings: Sequence[Bindings],
-    invisible: np.ndarray,
+    view: _View,
     remembers: bool,
 ) -> Recogniser:
-    """A state is the set of items that may come next. Only a context `remembers` its match."""
-    positions = _Positions(pairs)
-    beginnings = frozenset().union(*(positions.add(pattern, own, {_MATCHED}) for own in bindings))
+    """A state is the set of items that may come next. Only a context `remembers` its match.
+
+    Each item is paired with whether the match so far has touched the morpheme that it must.
+    """
+    positions = _Positions(pairs, view.matchable)
+    first = set().union(*(positions.add(pattern, own, {_MATCHED}) for own in bindings))
+    beginnings = frozenset((item, bool(view.touching.all())) for item in first)
+    matched = (_MATCHED, True)
     # Pairs that every item treats alike share their transitions.
-    treatment = np.array([np.append(invisible, False), *positions.fits]).T
+    at_edge = [np.append(view.invisible, False), np.append(view.touching, view.touching.all())]
+    treatment = np.array([*at_edge, *positions.fits]).T
     kinds, kind_of = np.unique(treatment, axis=0, return_inverse=True)
 
-    def step(state: frozenset[int], kind: list[bool]) -> tuple[frozenset[int], bool]:
-        is_invisible, *fits = kind
-        taken = [item for item in state if item != _MATCHED and fits[item]]
-        reached = frozenset().union(*(positions.followers[item] for item in taken))
-        following = reached | beginnings | (state if is_invisible else frozenset())
-        return following if remembers else following - {_MATCHED}, _MATCHED in reached
+    def step(state: _Expected, kind: list[bool]) -> tuple[_Expected, bool]:
+        is_invisible, is_touch, *fits = kind
+        reached = frozenset(
+            (follower, has_touched or is_touch)
+            for item, has_touched in state
+            if item != _MATCHED and fits[item]
+            for follower in positions.followers[item]
+        )
+        following = (reached | beginnings | (state if is_invisible else set())) - {
+            (_MATCHED, False)
+        }
+        return following if remembers else following - {matched}, matched in reached
 
     states = [step(beginnings, treatment[EDGE].tolist())[0]]
     numbers, targets, completes = {states[0]: 0}, [], []
@@ -231,7 +292,7 @@ def _recogniser(
     return Recogniser(
         following=np.reshape(targets, shape)[:, columns],
         completes=np.reshape(completes, shape)[:, columns],
-        has_matched=np.array([_MATCHED in state for state in states]),
+        has_matched=np.array([matched in state for state in states]),
     )
 
 

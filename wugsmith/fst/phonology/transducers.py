@@ -4,7 +4,7 @@ Each arc is a `Link`: it reads a symbol of the input, and adds a pair to the can
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -17,22 +17,24 @@ from wugsmith.fst.phonology.pairs import NULL, Pairs, Role
 
 
 class Link(NamedTuple):
-    """What is read differs from the underlying symbol only where segments change places."""
+    """What is read differs from the underlying symbol only where two segments swap or merge."""
 
     read: str
     underlying: str
     surface: str
     role: Role = Role.PLAIN
+    morpheme: frozenset[str] = frozenset()
 
     @classmethod
-    def of(cls, underlying: str, surface: str) -> "Link":
+    def of(cls, underlying: str, surface: str, morpheme: frozenset[str] = frozenset()) -> "Link":
         """A symbol and its correspondent, in place."""
-        return cls(underlying, underlying, surface)
+        return cls(underlying, underlying, surface, Role.PLAIN, morpheme)
 
     @property
     def is_faithful(self) -> bool:
         """Whether nothing happens here."""
-        return self.underlying == self.surface and self.role == Role.PLAIN
+        is_inert = self.role in (Role.INERT, Role.CHOSEN)
+        return is_inert or (self.underlying == self.surface and self.role == Role.PLAIN)
 
 
 class Links:
@@ -57,13 +59,19 @@ class Transducer:
     inventory: Inventory
     arcs: Arcs
     links: Sequence[Link]
+    syllable_edges: tuple[str, ...] = ()
+
+    def syllabified(self, edges: tuple[str, ...]) -> "Transducer":
+        """The same, noting that it builds syllables and what ends one."""
+        return replace(self, syllable_edges=edges)
 
     @cached_property
     def pairs(self) -> Pairs:
         """The alphabet that constraints read."""
         distinct = list(self._pair_numbers)
-        sides = [(underlying, surface) for underlying, surface, _ in distinct]
-        return Pairs(self.inventory, sides, [role for _, _, role in distinct])
+        sides = [(link.underlying, link.surface) for link in distinct]
+        roles, morphemes = [link.role for link in distinct], [link.morpheme for link in distinct]
+        return Pairs(self.inventory, sides, roles, morphemes, self.syllable_edges)
 
     @cached_property
     def pair_of_link(self) -> np.ndarray:
@@ -72,19 +80,24 @@ class Transducer:
         return np.array([0, *numbers])
 
     @cached_property
-    def _pair_numbers(self) -> dict[tuple[str, str, Role], int]:
+    def _pair_numbers(self) -> dict[Link, int]:
         distinct = dict.fromkeys(map(_pair, self.links[1:]))
         return {pair: number for number, pair in enumerate(distinct)}
 
 
-def _pair(link: Link) -> tuple[str, str, Role]:
-    return link.underlying, link.surface, link.role
+def _pair(link: Link) -> Link:
+    return link._replace(read=NULL)
 
 
-def one_path_each(inventory: Inventory, arcs: Arcs, links: Sequence[Link]) -> Transducer:
-    """The smallest machine with these candidates, and with one path for each correspondence."""
+def one_path_each(
+    inventory: Inventory, arcs: Arcs, links: Sequence[Link], reorder: bool = True
+) -> Transducer:
+    """The smallest machine with these candidates, and with one path for each correspondence.
+
+    `reorder` may be turned off if deletions are known to come before insertions already.
+    """
     machine = _smallest(arcs.machine())
-    if reordering := _later_insertion(inventory, links):
+    if reorder and (reordering := _later_insertion(inventory, links)):
         has_later_twin = pynini.compose(pynini.compose(machine, reordering), machine)
         machine = _smallest(pynini.difference(machine, _smallest(has_later_twin.project("input"))))
     return Transducer(inventory, Arcs.of(machine), links)
@@ -100,9 +113,10 @@ def _later_insertion(inventory: Inventory, links: Sequence[Link]) -> pynini.Fst 
     Of two candidates that it relates, only the one that deletes first is kept.
     """
     labels = range(1, len(links))
-    insertions = [n for n in labels if links[n].underlying == NULL]
-    deletions = [n for n in labels if links[n].surface == NULL]
-    boundaries = [n for n in labels if links[n].is_faithful and links[n].read in inventory.hidden]
+    plain = [n for n in labels if links[n].role == Role.PLAIN]
+    insertions = [n for n in plain if links[n].underlying == NULL]
+    deletions = [n for n in plain if links[n].surface == NULL]
+    boundaries = [n for n in plain if links[n].is_faithful and links[n].read in inventory.hidden]
     if not (insertions and deletions):
         return None
     machine = pynini.Fst()
@@ -120,5 +134,7 @@ def _later_insertion(inventory: Inventory, links: Sequence[Link]) -> pynini.Fst 
         copy(lifted, boundaries, lifted)
         copy(lifted, deletions, moved)
         copy(moved, deletions + boundaries, moved)
-        machine.add_arc(moved, pynini.Arc(0, label, 0, after))
+        # It may land in another morpheme.
+        for twin in (n for n in insertions if links[n].surface == links[label].surface):
+            machine.add_arc(moved, pynini.Arc(0, twin, 0, after))
     return machine.set_start(before).set_final(after).arcsort()

@@ -1,10 +1,27 @@
 """Parallel and serial grammars, fitted by likelihood, and all that it takes to write one."""
 
 from wugsmith.data.grammar.tableaux import Tableaux, read_priors, read_tableaux, read_targets
+from wugsmith.fst.phonology.bases import BaseReduplicant, OutputOutput
 from wugsmith.fst.phonology.constraints import Constraint, Dep, Ident, Markedness, Max, TwoLevel
-from wugsmith.fst.phonology.gen import Gen
+from wugsmith.fst.phonology.correspondence import Anchor, Contiguity, Linearity, Prefer, Uniformity
+from wugsmith.fst.phonology.custom import Candidate, Custom
+from wugsmith.fst.phonology.gen import Allomorphs, Gen
 from wugsmith.fst.phonology.inventory import Inventory
-from wugsmith.fst.phonology.operations import Change, Delete, Insert, Rule
+from wugsmith.fst.phonology.metrics import (
+    Align,
+    Clash,
+    FootBinarity,
+    Iamb,
+    Lapse,
+    NonFinality,
+    Parse,
+    StressToWeight,
+    Trochee,
+    WeightToStress,
+)
+from wugsmith.fst.phonology.operations import Change, Coalesce, Delete, Insert, Metathesis, Rule
+from wugsmith.fst.phonology.prosody import Feet, Stress, Syllabify
+from wugsmith.fst.phonology.syllables import NoCoda, NoComplex, Onset, Sonority, SyllableContact
 from wugsmith.stochastic.grammar.architectures import (
     HarmonicSerialism,
     OrderedRules,
@@ -17,27 +34,57 @@ from wugsmith.stochastic.grammar.fitting.estimation import FitWarning
 from wugsmith.stochastic.grammar.listed import ListedGrammar, fit_tableaux, predict_tableaux
 
 __all__ = [
+    "Align",
+    "Allomorphs",
+    "Anchor",
+    "BaseReduplicant",
+    "Candidate",
     "Change",
+    "Clash",
+    "Coalesce",
     "Constraint",
+    "Contiguity",
+    "Custom",
     "Delete",
     "Dep",
+    "Feet",
     "Fit",
     "FitWarning",
+    "FootBinarity",
     "Gen",
     "Grammar",
     "HarmonicSerialism",
+    "Iamb",
     "Ident",
     "Insert",
     "Inventory",
+    "Lapse",
+    "Linearity",
     "ListedGrammar",
     "Markedness",
     "Max",
+    "Metathesis",
+    "NoCoda",
+    "NoComplex",
+    "NonFinality",
+    "Onset",
     "OrderedRules",
+    "OutputOutput",
     "Parallel",
+    "Parse",
+    "Prefer",
     "Rule",
+    "Sonority",
     "Stratal",
+    "Stress",
+    "StressToWeight",
+    "Syllabify",
+    "SyllableContact",
     "Tableaux",
+    "Trochee",
     "TwoLevel",
+    "Uniformity",
+    "WeightToStress",
     "fit_tableaux",
     "predict_tableaux",
     "read_priors",

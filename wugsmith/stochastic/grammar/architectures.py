@@ -10,43 +10,81 @@
 1  dad         0.09
 """
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
 
 from wugsmith.errors import InputError, quote
 from wugsmith.fst.phonology.constraints import Constraint
-from wugsmith.fst.phonology.evaluator import Base, Evaluator, counter_of
 from wugsmith.fst.phonology.gen import Gen
 from wugsmith.fst.phonology.inventory import Inventory
 from wugsmith.fst.phonology.operations import Rule
-from wugsmith.fst.phonology.rules import variable_rule
 from wugsmith.stochastic.grammar.base import Grammar
+from wugsmith.stochastic.grammar.compiling import (
+    check_distinct,
+    checked,
+    constraint_stage,
+    needs_base,
+    rule_stage,
+)
 from wugsmith.stochastic.grammar.engine.chain import Chain
 from wugsmith.stochastic.grammar.engine.spelling import Segments
-from wugsmith.stochastic.grammar.engine.stages import Generated
 
 
 class Parallel(Grammar):
-    """One MaxEnt choice among all of GEN's candidates (Goldwater & Johnson 2003)."""
+    """One choice among all of GEN's candidates (Goldwater & Johnson 2003).
+
+    Args:
+        gen: The candidates.
+        constraints: What they are judged by. Each has a weight under its own name.
+
+    Raises:
+        InputError: If a constraint is mistyped, or two have one name.
+    """
 
     def __init__(self, gen: Gen, constraints: Iterable[Constraint]) -> None:
-        super().__init__(Chain(Segments(gen.inventory), [_stage(gen, constraints)], {"": [0]}))
+        super().__init__(_one_stage(gen, constraints, serial=False))
 
 
 class HarmonicSerialism(Grammar):
-    """One change at a time, until the faithful candidate is chosen (Staubs & Pater 2016)."""
+    """One change at a time, until the faithful candidate is chosen (Staubs & Pater 2016).
+
+    Args:
+        gen: The changes. Each of its operations is one step.
+        constraints: What candidates are judged by. Faithfulness is to each step's own input.
+
+    Raises:
+        InputError: If a constraint is mistyped, or two have one name.
+    """
 
     def __init__(self, gen: Gen, constraints: Iterable[Constraint]) -> None:
-        stage = _stage(gen, constraints, serial=True)
-        super().__init__(Chain(Segments(gen.inventory), [stage], {"": [0]}, serial=True))
+        super().__init__(_one_stage(gen, constraints, serial=True))
+
+
+def _one_stage(gen: Gen, constraints: Iterable[Constraint], serial: bool) -> Chain:
+    listed = checked(constraints)
+    spelling = Segments(_inventory_of(gen), keeps_base=needs_base(listed))
+    return Chain(spelling, [constraint_stage(spelling, gen, listed, serial)], {"": [0]}, serial)
+
+
+def _inventory_of(gen: Gen) -> Inventory:
+    if not isinstance(gen, Gen):
+        raise InputError(f"{quote(gen)} is not a GEN; make one with Gen(inventory, operations...)")
+    return gen.inventory
 
 
 class Stratal(Grammar):
     """A chain of parallel grammars, each with its own weights (Nazarov & Pater 2017).
 
-    Weights are named as in `word: Max`. Where strata differ in GEN or in their constraints,
-    give `gen` or `constraints` as a dictionary by stratum.
+    Args:
+        gen: The candidates; or a dictionary of them by stratum.
+        constraints: The constraints; or a dictionary of them by stratum. Weights are named as in
+            `word: Max`.
+        strata: The strata in order, unless a dictionary names them.
+        enters: For a label of morphemes, the stratum at which they are attached, as in
+            `{"affix": "word"}`. An affix's own label counts before `affix`. All others are there
+            from the start.
+
+    Raises:
+        InputError: If the strata do not agree, or a constraint is mistyped.
     """
 
     def __init__(
@@ -54,29 +92,59 @@ class Stratal(Grammar):
         gen: Gen | Mapping[str, Gen],
         constraints: Iterable[Constraint] | Mapping[str, Iterable[Constraint]],
         strata: Sequence[str] = ("word", "phrase"),
+        *,
+        enters: Mapping[str, str] | None = None,
     ) -> None:
-        named = [list(given) for given in (gen, constraints) if isinstance(given, Mapping)]
-        if not isinstance(strata, Iterable):
-            raise InputError("name the strata, as in ['word', 'phrase']")
-        listed = strata.split() if isinstance(strata, str) else list(strata)
-        strata = named[0] if named else listed
-        _check_distinct(strata, "strata")
-        if not strata or any(names != strata for names in named):
-            raise InputError("name the same strata, in the same order, for GEN and the constraints")
+        strata = _strata(
+            strata, [given for given in (gen, constraints) if isinstance(given, Mapping)]
+        )
         gens = gen if isinstance(gen, Mapping) else dict.fromkeys(strata, gen)
         if not isinstance(constraints, Mapping):
             constraints = dict.fromkeys(strata, tuple(constraints))
-        inventory = gens[strata[0]].inventory
-        if any(of.inventory is not inventory for of in gens.values()):
+        listed = {stratum: checked(own) for stratum, own in constraints.items()}
+        inventory = _inventory_of(gens[strata[0]])
+        if any(_inventory_of(own) is not inventory for own in gens.values()):
             raise InputError("all strata must share one inventory")
-        stages = [_stage(gens[name], constraints[name], stratum=name) for name in strata]
-        super().__init__(Chain(Segments(inventory), stages, {"": range(len(stages))}))
+        waits = {}
+        for label, stratum in (enters or {}).items():
+            inventory.morphology.check_label(label)
+            if stratum not in strata or label == "root":
+                raise InputError(
+                    f"{label} cannot enter at {quote(stratum)}; "
+                    f"an affix enters at one of {', '.join(strata)}"
+                )
+            waits[label] = strata.index(stratum)
+        spelling = Segments(inventory, waits, any(map(needs_base, listed.values())))
+        stages = [
+            constraint_stage(
+                spelling, gens[name], listed[name], stratum=name, is_last=name == strata[-1]
+            )
+            for name in strata
+        ]
+        super().__init__(Chain(spelling, stages, {"": range(len(stages))}))
+
+
+def _strata(given: Sequence[str], by_stratum: list[Mapping]) -> list[str]:
+    if not isinstance(given, Iterable):
+        raise InputError("name the strata, as in ['word', 'phrase']")
+    listed = given.split() if isinstance(given, str) else list(given)
+    strata = list(by_stratum[0]) if by_stratum else listed
+    check_distinct(strata, "strata")
+    if not strata or any(list(named) != strata for named in by_stratum):
+        raise InputError("name the same strata, in the same order, for GEN and the constraints")
+    return strata
 
 
 class OrderedRules(Grammar):
     """A cascade of variable rules (Labov 1969). A rule's weight is the log odds that it applies.
 
-    Give several orders by name to fit a mixture of them, with the rules' rates shared.
+    Args:
+        inventory: The language's segments.
+        rules: The rules in order, each a `Rule` or its notation. A dictionary of several orders
+            by name fits a mixture of them, with the rules' rates shared.
+
+    Raises:
+        InputError: If a rule is mistyped or can never apply, or two have one name.
     """
 
     def __init__(
@@ -87,39 +155,9 @@ class OrderedRules(Grammar):
             for name, order in (rules.items() if isinstance(rules, Mapping) else [("", rules)])
         }
         distinct = list(dict.fromkeys(rule for order in orders.values() for rule in order))
-        stages = [_rule_stage(inventory, rule) for rule in distinct]
-        _check_distinct([stage.title for stage in stages], "rules")
+        stages = [rule_stage(inventory, rule) for rule in distinct]
+        check_distinct([stage.title for stage in stages], "rules")
         numbered = {name: tuple(map(distinct.index, order)) for name, order in orders.items()}
         if not distinct or len(set(numbered.values())) < len(numbered):
             raise InputError("give at least one rule, and no order twice")
         super().__init__(Chain(Segments(inventory), stages, numbered), signed=True)
-
-
-def _stage(
-    gen: Gen, constraints: Iterable[Constraint], serial: bool = False, stratum: str = ""
-) -> Generated:
-    constraints = list(constraints)
-    if stray := [item for item in constraints if not isinstance(item, Constraint)]:
-        raise InputError(f"{quote(stray[0])} is not a constraint; try Markedness(...)")
-    names = [f"{stratum}: {item}" if stratum else str(item) for item in constraints]
-    _check_distinct(names, "constraints")
-    spelling, transducer = Segments(gen.inventory), gen.transducer(serial)
-    counters = [counter_of(constraint, transducer.pairs) for constraint in constraints]
-    machine = Evaluator(Base.of(transducer), counters, len(spelling.is_hidden))
-    guesses = Base.of(gen.transducer()) if serial else None
-    return Generated(names, spelling, machine, stratum, guesses)
-
-
-@lru_cache(maxsize=256)
-def _rule_stage(inventory: Inventory, rule: Rule) -> Generated:
-    """Kept, because the orders that a user compares are made of the same rules."""
-    title = rule.name or rule.notation
-    names = [] if rule.obligatory else [title]
-    spelling, base = Segments(inventory), Base.of(variable_rule(inventory, rule), bool(names))
-    return Generated(names, spelling, Evaluator(base, [], len(spelling.is_hidden)), title)
-
-
-def _check_distinct(names: Iterable[str], what: str) -> None:
-    for name, times in Counter(names).items():
-        if times > 1:
-            raise InputError(f"two {what} are both named {quote(name)}")

@@ -26,7 +26,8 @@ def tableau(chain: Chain, number: int, form: str, weights: np.ndarray, k: int) -
     """The k most harmonic candidates at one stage."""
     stage, weights = chain.stages[number], weights[chain.columns[number]]
     if chain.has_lattices and isinstance(stage, Generated):
-        [lattice] = stage.in_batches([form], lambda _: stage.lattice([form]))
+        stage = shown = stage.shown
+        [lattice] = stage.in_batches([form], lambda _: shown.lattice([form]))
         paths = lattice.paths(lattice.shares(stage.harmonies(weights))[1][0], k)
         outputs, chances = paths.spell(lattice.symbol), np.exp(-paths.cost)
         violations = paths.add(lattice.row, stage.machine.violations.table)

@@ -13,7 +13,7 @@ from wugsmith.fst.phonology.evaluator import END, NOTHING, Base
 from wugsmith.stochastic.grammar.engine.chain import Chain
 from wugsmith.stochastic.grammar.engine.reach import whole_reaches
 from wugsmith.stochastic.grammar.engine.spelling import Segments
-from wugsmith.stochastic.grammar.engine.stages import Generated
+from wugsmith.stochastic.grammar.engine.stages import generated_in
 from wugsmith.stochastic.grammar.engine.theories import with_all_candidates
 
 # A serial chain's own forms are used if it has no more steps than this. Else, as they may be
@@ -62,7 +62,7 @@ class Guesses:
 
     def __init__(self, chain: Chain) -> None:
         self._chain = chain = with_all_candidates(chain)
-        generated = [stage for stage in chain.own_stages if isinstance(stage, Generated)]
+        generated = list(filter(None, map(generated_in, chain.own_stages)))
         self._gens = [_transducer(stage.guesses or stage.machine.base) for stage in generated]
 
     def share(self, form: str, responses: Iterable[Iterable[str]]) -> list[float]:
@@ -106,9 +106,9 @@ class Guesses:
         spelling = self._chain.spelling
         assert isinstance(spelling, Segments)
         self._chain.stages[next(iter(self._chain.orders.values()))[0]].sizes([form])  # Checks it.
-        letters = np.array([*map(ord, form)], dtype=int)
-        places = np.arange(len(form) + 1)
-        word = Arcs.acceptor(places[:-1], letters, places[1:], places == len(form)).machine()
+        letters = np.array([*map(ord, spelling.split_base(form)[0])], dtype=int)
+        places = np.arange(len(letters) + 1)
+        word = Arcs.acceptor(places[:-1], letters, places[1:], places == len(letters)).machine()
         outputs = [reduce(self._through, order, word) for order in self._chain.orders.values()]
         silenced = [(number, NOTHING) for number in np.flatnonzero(spelling.is_hidden).tolist()]
         forms = Forms(pynini.union(*outputs).relabel_pairs(silenced, silenced))

@@ -19,6 +19,7 @@ from wugsmith.stochastic.grammar.engine.choice import (
     Scorer,
 )
 from wugsmith.stochastic.grammar.engine.graph import Direct, Scored, leading_to, paths_to
+from wugsmith.stochastic.grammar.engine.judged import Judged
 from wugsmith.stochastic.grammar.engine.reach import OUTSIDE, Focus, Reach, whole_reaches
 from wugsmith.stochastic.grammar.engine.stages import Generated, Listed, Tableau
 
@@ -35,7 +36,7 @@ def reaches_for(
     chain: Chain, wanted: Mapping[str, Sequence[str]], focus: Focus
 ) -> dict[str, Reach]:
     """For each input, all derivations or those that matter to the surface forms wanted of it."""
-    is_generated = isinstance(chain.stages[0], Generated)
+    is_generated = isinstance(chain.stages[0], Generated | Judged)
     can_search = is_generated if chain.serial else chain.has_lattices
     limit = np.inf if isinstance(chain.stages[0], Listed) else limits.DERIVATION_CANDIDATES
     most = [
@@ -44,8 +45,10 @@ def reaches_for(
     whole = dict(zip(wanted, whole_reaches(chain, list(wanted), most), strict=True))
     large = {form: wanted[form] for form, reach in whole.items() if reach is None}
     if large and not can_search:
+        is_judged = chain.rule.sums_lattices
+        cause = "with a function or a base" if is_judged else f"under {chain.rule.title}"
         raise InputError(
-            f"under {chain.rule.title}, the derivations of "
+            f"{cause}, the derivations of "
             f"{quote(chain.spelling.spell(next(iter(large))))} must be listed, and they are past "
             f"the limit of {limit:,} candidates; narrow GEN"
             + (", or try noisy-hg-contenders" if chain.rule.name == "noisy-hg" else "")

@@ -98,7 +98,7 @@ class Normaliser:
                 for read, written, target in each:
                     if read != NOTHING:
                         (kept if written == read else changed)[read].add(target)
-                    elif is_hidden[written] and target not in reached:
+                    elif (written == NOTHING or is_hidden[written]) and target not in reached:
                         reached.append(target)  # Building structure is no change.
             self._moves[states] = [frozenset(a or b) for a, b in zip(kept, changed, strict=True)]
         return self._moves[states]

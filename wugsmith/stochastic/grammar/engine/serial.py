@@ -19,7 +19,7 @@ from wugsmith.fst.phonology.evaluator import NOTHING
 from wugsmith.stochastic.grammar.engine.chain import Chain, Node
 from wugsmith.stochastic.grammar.engine.graph import Markov
 from wugsmith.stochastic.grammar.engine.reach import OUTSIDE, Focus, ListedStep, Reach
-from wugsmith.stochastic.grammar.engine.stages import Generated, Tableau
+from wugsmith.stochastic.grammar.engine.stages import Tableau, generated_in
 
 # A pair's working set has at most this many forms, divided by the square of the input's length,
 # as a tableau's size grows so: 6,000 forms for ten segments.
@@ -125,8 +125,9 @@ class _Bounds:
     """
 
     def __init__(self, chain: Chain) -> None:
-        stage = chain.stages[0]
-        assert isinstance(stage, Generated)
+        stage = generated_in(chain.stages[0])
+        assert stage
+        self._surface = stage.spelling.surface
         base, size = stage.machine.base, stage.machine.symbols
         read, write = (
             np.where(stage.spelling.is_hidden[side], NOTHING, side)
@@ -154,7 +155,7 @@ class _Bounds:
         return [
             _is_within(needed, form.translate(self._never_inserted))
             and _is_within(form.translate(self._never_deleted), room)
-            for form in forms
+            for form in map(self._surface, forms)
         ]
 
 

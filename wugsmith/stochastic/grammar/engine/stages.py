@@ -2,13 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from wugsmith import limits
 from wugsmith.errors import InputError, quote
-from wugsmith.fst.arrays import firsts
+from wugsmith.fst.arrays import Arcs, firsts
 from wugsmith.fst.phonology.evaluator import Base, Evaluator, Vectors
 from wugsmith.stochastic.grammar.engine.lattices import (
     EndlessError,
@@ -133,30 +134,45 @@ class Listed(Stage):
 
 
 class Generated(Stage):
-    """Candidates from a machine.
+    """Candidates from GEN's machine, with violations from the counters.
 
     Attributes:
-        guesses: The GEN whose forms a lapse guesses among, if the machine's own makes only one
-            change at a time.
+        fleeting: Marks of structure that constraints see, but that its outputs do not keep.
+        guesses: The GEN whose forms a lapse guesses among, if its own makes only one change.
     """
 
     has_lattice = True
-    # A start of 5 gives each change of a ten-segment word a chance of under 1%.
-    _FAITHFUL = 5.0
 
     def __init__(
         self,
         names: Sequence[str],
         spelling: Segments,
-        machine: Evaluator,
+        base: Base,
+        counters: Sequence[Arcs],
         title: str = "",
+        fleeting: Sequence[str] = (),
         guesses: Base | None = None,
+        start: Sequence[float] | None = None,
     ) -> None:
         super().__init__(names, title)
-        self.spelling, self.machine, self.guesses = spelling, machine, guesses
-        self.normaliser = Normaliser(machine, spelling.is_hidden)
+        self.spelling, self.base, self.guesses = spelling, base, guesses
+        self.fleeting, self._start = tuple(fleeting), start
+        self._dropped = dict.fromkeys(map(ord, spelling.encode(self.fleeting)))
+        self.machine = Evaluator(base.without([*self._dropped]), counters, len(spelling.is_hidden))
+        self.normaliser = Normaliser(self.machine, spelling.is_hidden)
         self._tableaux: dict[str, Tableau] = {}
         self._sizes: dict[str, float] = {}
+
+    @cached_property
+    def shown(self) -> "Generated":
+        """The same stage, with outputs that show all of their structure."""
+        if not self.fleeting:
+            return self
+        return Generated(self.names, self.spelling, self.base, self.machine.counters, self.title)
+
+    def passed_on(self, shown: str) -> str:
+        """This stage's output for one of `shown`'s."""
+        return shown.translate(self._dropped)
 
     def lattice(
         self, forms: Sequence[str], goals: Sequence[str] = (), heard: bool = True
@@ -171,7 +187,8 @@ class Generated(Stage):
             raise InputError(cause) from None
         if not len(goals) and (lattice.roots < 0).any():
             word = quote(self.spelling.spell(forms[int(lattice.roots.argmin())]))
-            raise InputError(f"GEN has no candidate for the input {word}")
+            advice = "; allomorphs need Allomorphs() in GEN" if "{" in word else ""
+            raise InputError(f"GEN has no candidate for the input {word}{advice}")
         return lattice
 
     def in_batches(
@@ -234,13 +251,9 @@ class Generated(Stage):
         return np.where(largest > 0, largest, 1)
 
     def faithful_weights(self) -> np.ndarray:
-        """High for the constraints that no faithful pair violates. Rules seldom apply."""
-        base = self.machine.base
-        faithful = [0, *np.unique(base.pair[base.read == base.write])]
-        is_faithfulness = [
-            not arcs.weight[np.isin(arcs.upper, faithful)].any()
-            and not arcs.final[np.isfinite(arcs.final)].any()
-            for arcs in self.machine.counters
-        ]
-        rules = np.full(base.violations.shape[1], -self._FAITHFUL / 2)
-        return np.concatenate([rules, np.where(is_faithfulness, self._FAITHFUL, 0.5)])
+        return super().faithful_weights() if self._start is None else np.array(self._start)
+
+
+def generated_in(stage: Stage) -> Generated | None:
+    """The stage that generates a stage's candidates: itself, one that it wraps, or none."""
+    return stage if isinstance(stage, Generated) else getattr(stage, "whole", None)

@@ -8,12 +8,14 @@ import pynini
 
 from wugsmith.data.files.archive import Archive
 from wugsmith.fst.arrays import Arcs
-from wugsmith.fst.phonology.evaluator import Base, Evaluator, symbol_numbers
+from wugsmith.fst.phonology.bases import Comparison
+from wugsmith.fst.phonology.evaluator import Base, symbol_numbers
 from wugsmith.fst.phonology.imported import symbols
 from wugsmith.fst.phonology.inventory import Inventory
 from wugsmith.stochastic.grammar.engine.chain import Chain
+from wugsmith.stochastic.grammar.engine.judged import Judge, Judged
 from wugsmith.stochastic.grammar.engine.spelling import Labels, Segments
-from wugsmith.stochastic.grammar.engine.stages import Generated, Listed, Stage
+from wugsmith.stochastic.grammar.engine.stages import Generated, Listed, Stage, generated_in
 from wugsmith.stochastic.grammar.engine.theories import under_theory, with_all_candidates
 
 
@@ -26,6 +28,8 @@ def save_chain(chain: Chain, archive: Archive) -> None:
             {"names": stage.names, "title": stage.title, **_save(stage, f"stage{n}", archive)}
             for n, stage in enumerate(with_all_candidates(chain).own_stages)
         ],
+        "waits": spelling.waits if isinstance(spelling, Segments) else {},
+        "keeps_base": isinstance(spelling, Segments) and spelling.keeps_base,
         "orders": chain.orders,
         "serial": chain.serial,
         "theory": chain.rule.name,
@@ -37,20 +41,38 @@ def _save(stage: Stage, key: str, archive: Archive) -> dict[str, Any]:
         archive.arrays[key] = stage.violations
         pairs = zip(stage.inputs, stage.outputs, strict=True)
         return {"candidates": [(word, [output]) for word, output in pairs]}
-    assert isinstance(stage, Generated)
-    parts: dict[str, Any] = {"gen": stage.machine.base, "guesses": stage.guesses}
-    parts |= {f"counter{n}": arcs for n, arcs in enumerate(stage.machine.counters)}
+    whole = generated_in(stage)
+    assert whole
+    state: dict[str, Any] = {"counters": len(whole.machine.counters), "fleeting": whole.fleeting}
+    parts: dict[str, Any] = {"gen": whole.base, "guesses": whole.guesses}
+    parts |= {f"counter{n}": arcs for n, arcs in enumerate(whole.machine.counters)}
+    if isinstance(stage, Judged):
+        state |= {"judges": {}, "passes_base": stage.passes_base}
+        for n, (name, judge) in enumerate(stage.judges.items()):
+            state["judges"][name] = "function"
+            if isinstance(judge, Comparison):
+                state["judges"][name] = "reduplicant" if judge.of_reduplicant else "base"
+                parts[f"judge{n}"], archive.arrays[f"{key}/costs"] = judge.counter, judge.costs
+            else:
+                archive.functions[_own_name(name, stage.title)] = judge
     for name, part in parts.items():
         for field in fields(part) if part else ():
             archive.arrays[f"{key}/{name}/{field.name}"] = np.asarray(getattr(part, field.name))
-    return {"counters": len(stage.machine.counters)}
+    return state
+
+
+def _own_name(name: str, stratum: str) -> str:
+    return name.removeprefix(f"{stratum}: ")
 
 
 def load_chain(archive: Archive) -> Chain:
     """The chain that an archive holds."""
     state = archive.state["chain"]
     saved = state["inventory"]
-    spelling = Segments(Inventory._from_state(saved)) if saved else Labels()
+    spelling: Segments | Labels = Labels()
+    if saved:
+        inventory = Inventory._from_state(saved)
+        spelling = Segments(inventory, state.get("waits"), state.get("keeps_base", False))
     stages = [_load(spelling, f"stage{n}", own, archive) for n, own in enumerate(state["stages"])]
     chain = Chain(spelling, stages, state["orders"], state["serial"])
     return under_theory(chain, state.get("theory", "maxent"))
@@ -72,8 +94,19 @@ def _load(spelling: Segments | Labels, key: str, state: dict[str, Any], archive:
         base = part(Base, "gen")
         counters = [part(Arcs, f"counter{n}") for n in range(state["counters"])]
     guesses = part(Base, "guesses") if f"{key}/guesses/read" in archive.arrays else None
-    machine = Evaluator(base, counters, len(spelling.is_hidden))
-    return Generated(names, spelling, machine, title, guesses)
+    kinds = state.get("judges", {})
+    counted = [name for name in names if name not in kinds]
+    whole = Generated(counted, spelling, base, counters, title, state.get("fleeting", ()), guesses)
+    if "judges" not in state:
+        return whole
+    judges: dict[str, Judge] = {}
+    for n, (name, kind) in enumerate(kinds.items()):
+        if kind == "function":
+            judges[name] = archive.function(_own_name(name, title))
+        else:
+            counter, costs = part(Arcs, f"judge{n}"), archive.arrays[f"{key}/costs"]
+            judges[name] = Comparison(spelling.inventory, counter, costs, kind == "reduplicant")
+    return Judged(names, whole, judges, state["passes_base"])
 
 
 def _from_format_1(inventory: Inventory, archive: Archive, key: str) -> Base:
