@@ -323,7 +323,10 @@ def test_a_function_says_when_candidates_are_too_many():
 def test_machines_as_constraints():
     weighted = pynini.union("a", pynini.accep("t", weight=2), "d").closure()
     open_ended = pynini.union("a", "t", "d").closure() + "a"
-    changes = [pynini.cross(a, b) + pynini.accep("", weight=3) for a, b in ["td", "dt", ("t", "")]]
+    changes = [
+        pynini.cross(a, b) + pynini.accep("", weight=3)
+        for a, b in ["td", "dt", ("t", ""), ("d", "")]
+    ]
     pairing = pynini.union("a", "t", "d", *changes).closure()
     constraints = [Custom(m, name=str(n)) for n, m in enumerate([weighted, open_ended, pairing])]
     for form, row in tableau(

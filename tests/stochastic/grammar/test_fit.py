@@ -163,3 +163,22 @@ def test_violations_with_minus_signs_are_not_fitted_as_rewards():
     table = pd.DataFrame(rows, columns=["input", "output", "frequency", "NoCoda", "Max"])
     with pytest.raises(ws.InputError, match="minus signs"):
         fit_tableaux(table)
+
+
+def test_a_covariate_may_be_a_category(tmp_path):
+    counts = {"noun": (10, 30), "verb": (30, 10), "adverb": (20, 20)}
+    rows = [
+        ("ant", f, n, kind)
+        for kind, ns in counts.items()
+        for f, n in zip(["an", "ant"], ns, strict=True)
+    ]
+    table = pd.DataFrame(rows, columns=["input", "form", "count", "kind"])
+    DELETION.fit(table, covariates={"kind": "delete"}).save(tmp_path / "fit.wug")
+    fit = ws.load(tmp_path / "fit.wug")
+    expected = {"delete": 0, "kind = noun × delete": -np.log(3), "kind = verb × delete": np.log(3)}
+    assert fit.params.to_dict() == pytest.approx(expected, abs=1e-6)
+    assert fit.candidates("ant", kind="verb")["probability"][0] == pytest.approx(0.75)
+    with pytest.raises(ws.InputError, match="kind is 'Verb', but the fit knows only"):
+        fit.candidates("ant", kind="Verb")
+    with pytest.raises(ws.InputError, match="'x', which is not a number"):
+        DELETION.fit(table.assign(kind=[1, 1, 2, 2, "x", "x"]), covariates={"kind": "delete"})

@@ -58,6 +58,7 @@ class Grammar:
             sigma: Its standard deviation. Without one there is no prior.
             negative: Whether weights may be below 0.
             covariates: For a column, the weights that gain a slope on it: `{"frequency": ["Max"]}`.
+                A column of words is a category, with a slope for each level after the first.
             random: For a column such as `speaker`, the weights that vary at random by it.
                 A tuple of weights shares one effect, and a dictionary names the effects.
             correlated: Whether one column's random effects may be correlated.
@@ -86,6 +87,7 @@ class Grammar:
         if not (is_observed := counts(table) > 0).any():
             raise InputError("there is nothing to fit: every count is 0 or missing")
         table = table if is_observed.all() else table[is_observed]
+        effects = effects.for_table(table)
         negative = negative or self._signed or chain.rule.is_relative
         estimator = Estimator(chain, table, mu, sigma, negative, restarts, steps, seed)
         estimate = estimator.estimate(effects)

@@ -328,6 +328,7 @@ class Fit(Model):
                 "random": effects.random,
                 "lapse": effects.given_lapse,
                 "correlated": effects.correlated,
+                "categories": effects.categories,
             },
             "statistics": asdict(self.statistics),
             "levels": {column: of.levels for column, of in self._groups.items()},

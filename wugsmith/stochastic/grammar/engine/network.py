@@ -3,7 +3,7 @@
 Each stage's choice rule scores that stage's steps. One graph then sums over derivations.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 
 import numpy as np
 
@@ -99,7 +99,7 @@ class Network:
         self._certain: list[tuple[int, int]] = []
         self._listed: list[list[np.ndarray]] = [[] for _ in chain.stages]
         self._summed: list[list[tuple[int, int, int]]] = [[] for _ in chain.stages]
-        self._offsets: dict[tuple[object, ...], int] = {}
+        self._offsets: dict[Hashable, int] = {}
         self._ends: dict[tuple[int, ...], int] = {}
         self.outputs: dict[tuple[str, Response], int] = {}
         for form, own in responses.items():
@@ -116,19 +116,16 @@ class Network:
 
     def _add(self, reach: Reach) -> int:
         """Add an input's steps, unless another's are just the same. Returns its nodes' offset."""
-        starts = [self._steps[step.stage].start_of(step.tableau) for step in reach.listed]
-        is_whole = not (reach.summed or reach.missed)
-        shape = [(step.stage, step.source, step.targets) for step in reach.listed if is_whole]
-        key = (*shape, *starts) if is_whole else (id(reach),)
-        if key in self._offsets:
-            return self._offsets[key]
-        offset = self._offsets[key] = self._nodes
+        if reach.shape in self._offsets:
+            return self._offsets[reach.shape]
+        offset = self._offsets[reach.shape] = self._nodes
         self._nodes += reach.size
         # Only a serial derivation can come back to its input, which then needs a node of its own.
         first_node = offset if self._chain.serial else 0
         if first_node:
             self._certain.append((0, first_node))
-        for step, start in zip(reach.listed, starts, strict=True):
+        for step in reach.listed:
+            start = self._steps[step.stage].start_of(step.tableau)
             targets = np.asarray(step.targets)
             [inside] = np.nonzero(targets != OUTSIDE)
             source = np.full(len(inside), offset + step.source if step.source else first_node)

@@ -1,7 +1,8 @@
 """The derivations of an input, as a graph: all of them where that is cheap."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -54,6 +55,13 @@ class Reach:
     def of(cls, chain: Chain, form: str) -> "Reach":
         """The input alone."""
         return cls({Node(chain.start, form): 0})
+
+    @cached_property
+    def shape(self) -> Hashable:
+        """Equal for inputs whose derivations are alike in all but their spelling."""
+        if self.summed or self.missed:
+            return id(self)
+        return tuple((s.stage, s.source, s.targets, s.tableau.rows.tobytes()) for s in self.listed)
 
     def number(self, chain: Chain, node: Node) -> int:
         """A node's number, which is new if the node is."""

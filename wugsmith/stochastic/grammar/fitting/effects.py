@@ -7,7 +7,7 @@ Each group's effect is `scale @ z`, where z is standard normal.
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -50,8 +50,38 @@ class Contexts:
     groups: dict[str, np.ndarray]  # column -> each context's group
 
 
+class _Slope(NamedTuple):
+    column: str
+    level: str | None
+    label: str
+
+    def __str__(self) -> str:
+        cause = self.column if self.level is None else f"{self.column} = {self.level}"
+        return f"{cause} × {self.label}"
+
+
+def _levels(cells: pd.Series) -> list[str]:
+    """A column of pandas' categories, or one without any number, is a category.
+
+    One with some numbers is a faulty column of numbers, and is refused as that.
+    """
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        levels = list(map(str, cells.cat.remove_unused_categories().cat.categories))
+    elif pd.to_numeric(cells.replace(",", ".", regex=True), errors="coerce").isna().all():
+        levels = sorted(set(cells.astype(str)))
+    else:
+        return []
+    if len(levels) < 2:
+        raise InputError(f"the covariate {quote(cells.name)} has only one value")
+    return levels
+
+
 class Effects:
-    """The layout of the parameters: weights, slopes, each grouping's scale, the lapse's logit."""
+    """The layout of the parameters: weights, slopes, each grouping's scale, the lapse's logit.
+
+    `categories` gives the levels of the covariates that are no numbers. The first level has the
+    weights themselves, and each other has a slope of its own.
+    """
 
     def __init__(
         self,
@@ -60,15 +90,21 @@ class Effects:
         random: Terms,
         lapse: bool | float,
         correlated: bool = True,
+        categories: Mapping[str, Sequence[str]] | None = None,
     ) -> None:
         if not (lapse is True or 0 <= lapse < 1):
             raise InputError(f"lapse must be True, or a rate from 0 up to 1, not {lapse}")
         self.names, self.given_lapse, self.fits_lapse = list(names), lapse, lapse is True
         self.covariates, self.random = self._checked(covariates), self._checked(random)
-        slopes = [(column, label) for column, terms in self.covariates.items() for label in terms]
-        self.fixed = [*names, *(f"{column} × {label}" for column, label in slopes)]
-        self._slope_columns = [column for column, _ in slopes]
-        self._sloped = self._loadings([self.covariates[column][label] for column, label in slopes])
+        self.categories = {column: list(own) for column, own in (categories or {}).items()}
+        self._slopes = [
+            _Slope(column, level, label)
+            for column, terms in self.covariates.items()
+            for level in self.categories.get(column, [None, None])[1:]
+            for label in terms
+        ]
+        self.fixed = [*names, *map(str, self._slopes)]
+        self._sloped = self._loadings([self.covariates[s.column][s.label] for s in self._slopes])
         self.loadings = {by: self._loadings([*terms.values()]) for by, terms in self.random.items()}
         self.correlated, entries = correlated, lower if correlated else np.diag_indices
         self.scale_entries = {column: entries(len(terms)) for column, terms in self.random.items()}
@@ -82,7 +118,16 @@ class Effects:
 
     def without_random(self) -> "Effects":
         """The same covariates and lapse."""
-        return Effects(self.names, self.covariates, {}, self.given_lapse)
+        return Effects(
+            self.names, self.covariates, {}, self.given_lapse, categories=self.categories
+        )
+
+    def for_table(self, table: pd.DataFrame) -> "Effects":
+        """The same, with the levels of the covariates that a table gives as categories."""
+        categories = {column: _levels(table[column]) for column in self.covariates}
+        found = {column: levels for column, levels in categories.items() if levels}
+        settings = (self.covariates, self.random, self.given_lapse, self.correlated)
+        return Effects(self.names, *settings, found)
 
     def _checked(self, terms: Terms) -> dict[str, dict[str, list[str]]]:
         if not isinstance(terms, Mapping):
@@ -102,12 +147,22 @@ class Effects:
         return np.array(rows, dtype=float).reshape(len(self.names), len(terms))
 
     def contexts(self, table: pd.DataFrame, groups: Mapping[str, np.ndarray]) -> Contexts:
-        values = [numbers(table, column) for column in self._slope_columns]
+        values = [self._values(table, slope) for slope in self._slopes]
         distinct, of_row = distinct_columns([np.zeros(len(table)), *values, *groups.values()])
         levels = distinct[1 + len(values) :].astype(int)
         return Contexts(
             of_row, distinct[1 : 1 + len(values)], dict(zip(groups, levels, strict=True))
         )
+
+    def _values(self, table: pd.DataFrame, slope: _Slope) -> np.ndarray:
+        if slope.level is None:
+            return numbers(table, slope.column)
+        cells, known = table[slope.column].astype(str), self.categories[slope.column]
+        for row, cell in cells[~cells.isin(known)].items():
+            raise InputError(
+                f"row {row}: {slope.column} is {quote(cell)}, but the fit knows only {', '.join(known)}"
+            )
+        return (cells == slope.level).to_numpy(float)
 
     def scale(self, theta: np.ndarray, column: str) -> np.ndarray:
         matrix = np.zeros((len(self.random[column]),) * 2)
@@ -135,7 +190,7 @@ class Effects:
 
     def fixed_information(self, by_context: np.ndarray, contexts: Contexts) -> np.ndarray:
         """From each context's information about its weights to that about weights and slopes."""
-        if not self._slope_columns:
+        if not self._slopes:
             return by_context.sum(axis=0)
         own = np.broadcast_to(np.eye(len(self.names)), by_context.shape)
         jacobian = np.concatenate([own, self._sloped * contexts.covariates.T[:, None]], axis=2)

@@ -1,6 +1,6 @@
 """The likelihood of a table of observations, under any weights."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -12,7 +12,7 @@ from wugsmith.stochastic.grammar.engine.chain import Chain
 from wugsmith.stochastic.grammar.engine.graph import scatter
 from wugsmith.stochastic.grammar.engine.guesses import Guesses
 from wugsmith.stochastic.grammar.engine.network import IMPOSSIBLE, Network, Response, reaches_for
-from wugsmith.stochastic.grammar.engine.reach import Focus
+from wugsmith.stochastic.grammar.engine.reach import Focus, Reach
 from wugsmith.stochastic.grammar.fitting.tables import distinct_columns, numbers
 
 
@@ -87,7 +87,7 @@ class Likelihood:
 
         self._blocks: list[_Block] = []
         self.cell, cells, count = np.empty(len(table), dtype=int), [], 0
-        for forms in _blocks(rows_of, contexts):
+        for forms in _blocks(rows_of, reaches, contexts):
             network = Network(chain, reaches, {form: wanted[form] for form in forms})
             rows = [row for form in forms for row in rows_of[form]]
             outputs = [network.outputs[inputs[row], responses[row]] for row in rows]
@@ -165,19 +165,27 @@ def _options(cell: Any) -> tuple[Any, ...]:
     return tuple(cell) if isinstance(cell, tuple | list) else (cell,)
 
 
-def _blocks(rows_of: dict[str, list[int]], contexts: np.ndarray) -> Iterator[list[str]]:
-    """Inputs in groups. A group is scored in all of its contexts, so most should be needed."""
+def _blocks(
+    rows_of: dict[str, list[int]], reaches: dict[str, Reach], contexts: np.ndarray
+) -> Iterator[list[str]]:
+    """Inputs in groups. A group is scored in all of its contexts, so most should be needed.
+
+    Inputs whose derivations have one shape cost no more than one of them, and so go together.
+    """
     most_waste, free_waste = 0.3, 50
+    by_shape: dict[Hashable, list[str]] = {}
+    for form in rows_of:
+        by_shape.setdefault(reaches[form].shape, []).append(form)
     block: list[str] = []
     seen: set[int] = set()
-    needed, of_row = 0, contexts.tolist()
-    for form, rows in rows_of.items():
-        own = {of_row[row] for row in rows}
-        scored = (len(block) + 1) * (len(seen) + len(own - seen))
+    shapes, needed, of_row = 0, 0, contexts.tolist()
+    for forms in by_shape.values():
+        own = {of_row[row] for form in forms for row in rows_of[form]}
+        scored = (shapes + 1) * (len(seen) + len(own - seen))
         if block and scored > (1 + most_waste) * (needed + len(own)) + free_waste:
             yield block
-            block, seen, needed = [], set(), 0
-        block.append(form)
+            block, seen, shapes, needed = [], set(), 0, 0
+        block += forms
         seen |= own
-        needed += len(own)
+        shapes, needed = shapes + 1, needed + len(own)
     yield block
