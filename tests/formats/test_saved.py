@@ -107,10 +107,17 @@ def test_every_class_has_a_file():
     assert {Archive.read(path).kind for path in HERE.glob("*/*.wug")} == set(MODELS)
 
 
-def test_sweep(tmp_path, toy_world):
-    folder = shutil.copytree(HERE / "1" / "sweep", tmp_path / "sweep")
-    assert ws.sweep(folder / "sweep.toml").attrs["done"] == 0
-    ws.report(folder / "results", tmp_path / "page.html")
+def test_sweep(tmp_path, toy_world, monkeypatch):
+    for module in ("runs", "results"):  # The folder is of 0.1.0, whatever this checkout says.
+        monkeypatch.setattr(f"wugsmith.experiments.sweeps.{module}.__version__", "9.9")
+    folder = shutil.copytree(HERE / "1" / "sweep", tmp_path / "sweep") / "results"
+    before = {path.name: path.read_bytes() for path in folder.glob("runs/*")}
+    table = (folder / "results.tsv").read_bytes()
+    assert ws.sweep(folder.parent / "sweep.toml").attrs["done"] == 1
+    after = {path.name: path.read_bytes() for path in folder.glob("runs/*")}
+    assert before.items() < after.items()
+    assert (folder / "results-0.1.0.tsv").read_bytes() == table
+    ws.report(folder / "results-0.1.0.tsv", tmp_path / "page.html")
     page = (tmp_path / "page.html").read_text(encoding="utf-8")
     assert "0.500 [" in page
     assert "oxen" in page

@@ -22,7 +22,17 @@ from wugsmith.errors import InputError, quote
 from wugsmith.neural.layers import NEVER, attend, constant, normal, normalise, split_heads
 
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
-_TYPES = ("bert", "roberta", "xlm-roberta", "camembert")
+# What is implemented, for each key of config.json. Where a key is absent, the first value holds.
+_IMPLEMENTED: dict[str, tuple[Any, ...]] = {
+    "model_type": ("bert", "roberta", "xlm-roberta", "camembert"),
+    "hidden_act": ("gelu",),
+    "position_embedding_type": ("absolute",),
+    "is_decoder": (False,),
+    "add_cross_attention": (False,),
+    "pruned_heads": ({},),
+    "auto_map": (None,),  # It names code of the checkpoint's own, which may do anything.
+    "quantization_config": (None,),
+}
 _DENSE = {
     "query": "attention.self.query",
     "key": "attention.self.key",
@@ -101,8 +111,7 @@ class Bert:
         folder = _folder(name)
         try:
             config = json.loads((folder / FILES[0]).read_text(encoding="utf-8"))
-            if config["model_type"] not in _TYPES or config["hidden_act"] != "gelu":
-                raise InputError(f"{name}: the encoder must be of type {', '.join(_TYPES)}")
+            _check_implemented(name, config)
             depth = max(1, round(share * config["num_hidden_layers"]))
             weights = _weights(safe_open(folder / FILES[2], "numpy"), config, depth)
             heads, epsilon = config["num_attention_heads"], config["layer_norm_eps"]
@@ -151,6 +160,17 @@ class Bert:
     def from_archive(cls, archive: Archive) -> "Bert":
         state = archive.state
         return cls(Shape(**state["shape"]), state["depth"], state["tokenizer"], archive.arrays)
+
+
+def _check_implemented(name: str, config: dict[str, Any]) -> None:
+    """Other networks have weights of the same names, and would run as BERT without an error."""
+    for key, values in _IMPLEMENTED.items():
+        if config.get(key, values[0]) not in values:
+            allowed = ", ".join(map(json.dumps, values))
+            raise InputError(
+                f"{name}: the encoder has {key} = {json.dumps(config[key])[:60]}, which wugsmith "
+                f"does not implement; it needs {allowed}"
+            )
 
 
 def _folder(name: str) -> Path:

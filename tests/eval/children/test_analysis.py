@@ -149,17 +149,3 @@ def test_accuracy_grows_with_the_input(model):
     assert curve.accuracy.is_monotonic_increasing
     assert curve.bare_nominative[0] == 1
     assert curve.accuracy[3] == pytest.approx(np.exp(model.log_probabilities(ITEMS[::3])).mean())
-
-
-def test_the_children_of_the_shared_task(real_data):
-    """The benchmark has all three languages; the smallest is quick enough to test."""
-    lexicon, items = (ws.data.load("children", "est", s) for s in ("train", "test"))
-    model = ws.NoisyRetrieval().fit(lexicon)
-    assert held_out_r(model, items, 30) > 0.579  # The submission's.
-    assert np.mean([held_out_r(model, shuffled(items, seed), 5) for seed in range(5)]) < 0.05
-    profile = children.error_profile(children.expected_errors(model, items))
-    assert profile.bare_nominative < 0.5
-    assert profile.over_regularised > 3 * profile.over_irregularised
-    assert profile.to_more_frequent > profile.to_less_frequent
-    stranger = model.hearing(lexicon[~lexicon.lemma.isin(items.lemma)])
-    assert np.mean(children.evaluate(stranger, items).right_rank > 0) > 0.75

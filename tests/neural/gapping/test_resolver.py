@@ -93,6 +93,24 @@ def reference(weights, ids):
     return x
 
 
+@pytest.mark.parametrize(
+    "setting",
+    [
+        {"position_embedding_type": "relative_key"},
+        {"is_decoder": True},
+        {"hidden_act": "relu"},
+        {"model_type": "deberta"},
+        {"auto_map": {"AutoModel": "custom.Model"}},
+    ],
+)
+def test_other_networks_are_refused_by_name(tmp_path, setting):
+    write_bert(tmp_path, ["a"])
+    config = tmp_path / "config.json"
+    config.write_text(json.dumps(json.loads(config.read_text()) | setting))
+    with pytest.raises(ws.InputError, match=f"has {next(iter(setting))} = "):
+        Bert.open(str(tmp_path))
+
+
 def test_forward_pass_with_padding_and_windows(tiny):
     folder, weights = tiny
     ids = np.random.default_rng(0).integers(20, size=(1, 40))

@@ -26,9 +26,19 @@ def sweep(
     workers: int | None = None,
     output: StrPath | None = None,
 ) -> pd.DataFrame:
-    """Do the runs that are not done yet, and give the table of all. `attrs` counts them.
+    """Do the runs of a sweep that this version of wugsmith has not done yet.
 
-    Local workers have one thread each. By default there is one for each core.
+    Args:
+        config: A TOML file of jobs.
+        scheduler: The address of a Dask scheduler. By default the runs are local.
+        workers: The number of local processes, with one thread each. By default, one a core.
+        output: The folder for the results, in place of the one that the file names.
+
+    Returns:
+        A row for each metric of each run. `attrs` counts the runs `done`, `skipped` and `failed`.
+
+    Raises:
+        InputError: The file or its data is faulty, or no scheduler answers.
     """
     if workers is not None and (workers < 1 or scheduler):
         raise InputError("workers must be 1 or more, and is only for local sweeps")

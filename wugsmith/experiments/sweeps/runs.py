@@ -3,6 +3,7 @@
 import hashlib
 import inspect
 import json
+import os
 import time
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -16,6 +17,7 @@ import msgspec
 
 from wugsmith.errors import InputError
 from wugsmith.experiments.sweeps.tasks import TASKS
+from wugsmith.version import __version__
 
 FORMAT = 1
 LABELS = ("task", "data", "language", "trained_on", "tested_on", "model", "settings", "seed")
@@ -68,10 +70,10 @@ class Run:
 
     @cached_property
     def id(self) -> str:
-        """It changes with the labels and with the contents of the files, and with nothing else."""
+        """It changes with the labels, the contents of the files and the version, and no more."""
         digests = {role: file.digest for role, file in self.files.items()}
         return hashlib.sha256(
-            json.dumps([self.labels, digests], sort_keys=True).encode()
+            json.dumps([self.labels, digests, __version__], sort_keys=True).encode()
         ).hexdigest()[:16]
 
     def prepared(self) -> tuple[Any, dict[str, Any]]:
@@ -96,6 +98,8 @@ class Run:
 
 
 def execute(run: Run) -> Record:
+    # Left to itself, JAX reserves three quarters of a GPU in each worker.
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
     try:
         return _result(run)
     except Exception as error:
