@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from wugsmith.cli import ranking
 from wugsmith.cli.common import (
     Column,
     Encoding,
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from wugsmith.data.grammar import tableaux
 
 app = group("Fit MaxEnt grammars to tableaux.")
+app.add_typer(ranking.app)
 
 Tableaux = Annotated[
     Path,

@@ -9,6 +9,7 @@ import jinja2
 import numpy as np
 import pandas as pd
 
+from wugsmith.data.files.latex import escaped
 from wugsmith.data.files.table import StrPath
 from wugsmith.data.files.writing import replacing
 from wugsmith.data.typology.directory import known_glottocode
@@ -75,20 +76,9 @@ def report(results: pd.DataFrame | StrPath, output: StrPath, metric: str | None 
 
 def latex(table: pd.DataFrame, caption: str) -> str:
     """For the package booktabs."""
-
-    def escaped(text: Any) -> str:
-        return f"{{{str(text).translate(_LATEX)}}}"  # In braces, `[` starts no option of `\\`.
-
     cells = table.reset_index().map(escaped).rename(columns=escaped)
     layout = "l" + "r" * table.shape[1]
     return cells.to_latex(index=False, caption=escaped(caption), column_format=layout)
-
-
-_LATEX = str.maketrans(
-    {mark: f"\\{mark}" for mark in "&%$#_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
-)
 
 
 def _languages(names: list[str]) -> tuple[dict[str, str], dict[str, Any] | None]:

@@ -29,13 +29,24 @@ from wugsmith.stochastic.grammar.architectures import (
     Stratal,
 )
 from wugsmith.stochastic.grammar.base import Grammar
+from wugsmith.stochastic.grammar.categorical.analysis import Analysis, rank
+from wugsmith.stochastic.grammar.categorical.bounding import harmonic_bounds
+from wugsmith.stochastic.grammar.categorical.typology import (
+    Language,
+    Typology,
+    compare_typologies,
+    typology,
+)
 from wugsmith.stochastic.grammar.fit import Fit
 from wugsmith.stochastic.grammar.fitting.estimation import FitWarning
 from wugsmith.stochastic.grammar.listed import ListedGrammar, fit_tableaux, predict_tableaux
+from wugsmith.stochastic.grammar.page.observed import misfits, plot_fit
+from wugsmith.stochastic.grammar.page.tableaux import show_derivation, show_tableau
 
 __all__ = [
     "Align",
     "Allomorphs",
+    "Analysis",
     "Anchor",
     "BaseReduplicant",
     "Candidate",
@@ -58,6 +69,7 @@ __all__ = [
     "Ident",
     "Insert",
     "Inventory",
+    "Language",
     "Lapse",
     "Linearity",
     "ListedGrammar",
@@ -83,11 +95,20 @@ __all__ = [
     "Tableaux",
     "Trochee",
     "TwoLevel",
+    "Typology",
     "Uniformity",
     "WeightToStress",
+    "compare_typologies",
     "fit_tableaux",
+    "harmonic_bounds",
+    "misfits",
+    "plot_fit",
     "predict_tableaux",
+    "rank",
     "read_priors",
     "read_tableaux",
     "read_targets",
+    "show_derivation",
+    "show_tableau",
+    "typology",
 ]

@@ -1,7 +1,8 @@
 """What every grammar can do, whatever its architecture."""
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -21,6 +22,10 @@ from wugsmith.stochastic.grammar.fitting.estimation import (
 )
 from wugsmith.stochastic.grammar.fitting.priors import PerWeight
 from wugsmith.stochastic.grammar.fitting.tables import as_table, counts
+
+if TYPE_CHECKING:
+    from wugsmith.stochastic.grammar.categorical.analysis import Analysis
+    from wugsmith.stochastic.grammar.categorical.typology import Typology
 
 
 class Grammar:
@@ -104,7 +109,7 @@ class Grammar:
 
         Args:
             weights: By name, where any not named are 0; or in the order of `names`.
-            theory: As for `fit`.
+            theory: As for `fit`; or `hg`; or `ot`, for which a higher value is a higher rank.
 
         Returns:
             A fit without statistics.
@@ -121,6 +126,40 @@ class Grammar:
         unknown = np.full((len(theta), len(theta)), np.nan)
         estimate = Estimate(theta, {}, Statistics(), lambda: unknown)
         return Fit(self._under(theory), Effects(self.names, {}, {}, False), estimate)
+
+    def rank(self, observations: Observations, **options: Any) -> "Analysis":
+        """Find a ranking, or the weights of Harmonic Grammar, under which every form wins.
+
+        Args:
+            observations: Rows of input and form.
+            **options: Those of `wugsmith.grammar.rank`, such as `theory="hg"` and `bias=True`.
+
+        Returns:
+            The analysis. If it is not `consistent`, it has a smallest `conflict`.
+
+        Raises:
+            InputError: If the observations are faulty, or the search is past its limit.
+        """
+        from wugsmith.stochastic.grammar.categorical.analysis import rank
+
+        return rank(self, observations, **options)
+
+    def typology(self, inputs: Iterable[str] | None = None, **options: Any) -> "Typology":
+        """Find every language that some ranking, or some weights, give for a list of inputs.
+
+        Args:
+            inputs: The inputs. For listed tableaux, by default all.
+            **options: Those of `wugsmith.grammar.typology`, such as `theory="hg"`.
+
+        Returns:
+            The languages, each with a ranking or weights.
+
+        Raises:
+            InputError: If a derivation does not converge, or there are too many languages.
+        """
+        from wugsmith.stochastic.grammar.categorical.typology import typology
+
+        return typology(self, inputs, **options)
 
     def _under(self, theory: str) -> Chain:
         chain = under_theory(self.chain, theory)

@@ -2,7 +2,7 @@
 
 import html
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from functools import partial
 from itertools import islice
@@ -20,8 +20,9 @@ from wugsmith.eval.tasks.base import Items
 from wugsmith.eval.tasks.grammar import GRAMMAR
 from wugsmith.model import Model, Ranking
 from wugsmith.stochastic.grammar.engine import derivations
-from wugsmith.stochastic.grammar.engine.chain import Chain
+from wugsmith.stochastic.grammar.engine.chain import Chain, Node
 from wugsmith.stochastic.grammar.engine.storage import load_chain, save_chain
+from wugsmith.stochastic.grammar.engine.theories import under_weights
 from wugsmith.stochastic.grammar.fitting.effects import Effects, Groups
 from wugsmith.stochastic.grammar.fitting.estimation import Estimate, Statistics
 from wugsmith.stochastic.grammar.fitting.tables import as_table
@@ -256,10 +257,8 @@ class Fit(Model):
             InputError: If a word cannot be read.
         """
         limits.check_candidates(k)
-        chain, weights = self.chain, self._weights_for(word, columns)
-        start, surfaces = chain.spelling.parse(word), chain.spelling.readings(form)
-        found = islice(derivations.derivations(chain, start, surfaces, weights, k), k)
-        rows = [(derivations.describe(chain, path), chance) for path, chance in found]
+        found = self._paths(word, form, k, columns)
+        rows = [(derivations.describe(self.chain, path), chance) for path, chance in found]
         return pd.DataFrame(rows, columns=["derivation", "probability"])
 
     def simulate(self, items: Items, seed: int | np.random.Generator = 0) -> pd.DataFrame:
@@ -316,6 +315,14 @@ class Fit(Model):
     def __getstate__(self) -> dict[str, Any]:
         """The covariance is worked out now, as the function that waits to do so cannot travel."""
         return super().__getstate__() | {"_covariance": partial(np.array, self._covariance())}
+
+    def _paths(
+        self, word: str, form: str, k: int, columns: Mapping[str, object]
+    ) -> Iterator[tuple[list[Node], float]]:
+        weights = self._weights_for(word, columns)
+        chain = under_weights(self.chain, weights)
+        start, surfaces = chain.spelling.parse(word), chain.spelling.readings(form)
+        return islice(derivations.derivations(chain, start, surfaces, weights, k), k)
 
     def _weights_for(self, word: str, columns: Mapping[str, object]) -> np.ndarray:
         return self._predictor.typical_weights(self._row([word], columns))[0]

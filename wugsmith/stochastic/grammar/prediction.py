@@ -15,6 +15,7 @@ from wugsmith.stochastic.grammar.engine.chain import Chain
 from wugsmith.stochastic.grammar.engine.guesses import Guesses
 from wugsmith.stochastic.grammar.engine.reach import Focus
 from wugsmith.stochastic.grammar.engine.spelling import Labels
+from wugsmith.stochastic.grammar.engine.theories import under_weights
 from wugsmith.stochastic.grammar.fitting.effects import Contexts, Effects, Groups, spanning
 from wugsmith.stochastic.grammar.fitting.likelihood import Likelihood
 from wugsmith.stochastic.grammar.fitting.objective import Objective, drawn, split_points
@@ -39,7 +40,7 @@ class Predictor:
         self, chain: Chain, effects: Effects, theta: np.ndarray, groups: Mapping[str, Groups]
     ) -> None:
         # Random effects take so many draws that a noisy rule must do with few of its own.
-        chain = chain.under(chain.rule.rough()) if groups else chain
+        chain = chain.under(chain.rule.rough()) if groups else under_weights(chain, theta)
         self.chain, self.effects, self.theta, self.groups = chain, effects, theta, groups
         self.lapse = effects.lapse(theta)
 

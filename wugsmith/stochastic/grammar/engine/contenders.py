@@ -29,28 +29,38 @@ class TooManyError(Exception):
     """Some node has more undominated vectors than the limit."""
 
 
-def undominated(lattice: Lattice, vectors: np.ndarray, ranked: bool = False) -> Lattice:
+def undominated(lattice: Lattice, costs: Sequence[np.ndarray], ranked: bool = False) -> Lattice:
     """The paths that no other from the same root dominates. Tied paths are all kept.
 
     Args:
         lattice: Every root must have a path.
-        vectors: The violations of each row. With one column, the cheapest paths are left.
+        costs: Tables with a vector for each row of the arcs, such as its violations. Each table
+            decides among the paths that tie on all earlier ones.
         ranked: Whether to keep only the paths that win under some ranking, which are fewer.
     """
-    # Row -1 stands for no violations.
-    vectors = np.vstack([vectors, np.zeros(vectors.shape[1])])
-    arrays = (lattice.first, lattice.target, lattice.row, np.ascontiguousarray(vectors))
-    copies, first, target, origin = pruning.prune(*arrays, ranked, limits.CONTENDERS)
-    if not len(copies):
-        raise TooManyError
-    # A node has become one copy for each of its vectors. A new root has the arcs of them all.
-    owners, of_roots = spans(first[copies], lattice.roots)
-    arcs = np.concatenate([np.arange(len(target)), of_roots])
-    roots = len(first) - 1 + np.arange(len(lattice.roots))
-    first = np.concatenate([first, first[-1] + firsts(owners, len(roots))[1:]])
-    origin = origin[arcs]
-    whole = Lattice(roots, first, target[arcs], lattice.row[origin], lattice.symbol[origin], origin)
-    return whole.keeping(np.ones(len(arcs), dtype=bool))
+    forms = len(lattice.roots)
+    form_of_root = np.arange(forms)
+    for vectors in costs:
+        # Row -1 stands for no violations.
+        vectors = np.ascontiguousarray(np.vstack([vectors, np.zeros(vectors.shape[1])]))
+        arrays = (lattice.first, lattice.target, lattice.row, vectors)
+        copies, first, target, origin = pruning.prune(*arrays, ranked, limits.CONTENDERS)
+        if not len(copies):
+            raise TooManyError
+        # Each node, and so each root, has become one copy for each of its vectors.
+        owners, roots = spans(copies, lattice.roots)
+        form_of_root = form_of_root[owners]
+        copied = Lattice(roots, first, target, lattice.row[origin], lattice.symbol[origin], origin)
+        lattice = copied.keeping(np.ones(len(target), dtype=bool))
+
+    # A form's one new root has the arcs of all its roots.
+    owners, of_roots = spans(lattice.first, lattice.roots)
+    arcs = np.concatenate([np.arange(len(lattice.target)), of_roots])
+    roots = len(lattice.first) - 1 + np.arange(forms)
+    ends = lattice.first[-1] + firsts(form_of_root[owners], forms)[1:]
+    by_arc = (lattice.target[arcs], lattice.row[arcs], lattice.symbol[arcs], arcs)
+    joined = Lattice(roots, np.concatenate([lattice.first, ends]), *by_arc)
+    return joined.keeping(np.ones(len(arcs), dtype=bool))
 
 
 class Contenders(Stage):
@@ -88,7 +98,7 @@ class Contenders(Stage):
         return self.whole.faithful_weights()
 
     def _pruned(self, lattice: Lattice) -> Lattice:
-        return undominated(lattice, self.whole.machine.violations.table, self.ranked)
+        return undominated(lattice, [self.whole.machine.violations.table], self.ranked)
 
     def _list(self, forms: Sequence[str]) -> list[Tableau]:
         try:

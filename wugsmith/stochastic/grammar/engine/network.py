@@ -9,7 +9,7 @@ import numpy as np
 
 from wugsmith import limits
 from wugsmith.errors import InputError, quote
-from wugsmith.stochastic.grammar.engine import serial, strata
+from wugsmith.stochastic.grammar.engine import serial, strata, walks
 from wugsmith.stochastic.grammar.engine.chain import Chain
 from wugsmith.stochastic.grammar.engine.choice import (
     NEGLIGIBLE,
@@ -36,6 +36,9 @@ def reaches_for(
     chain: Chain, wanted: Mapping[str, Sequence[str]], focus: Focus
 ) -> dict[str, Reach]:
     """For each input, all derivations or those that matter to the surface forms wanted of it."""
+    # Where the best candidate always wins, a derivation that never ends has no branches to count.
+    for form in wanted if chain.serial and not chain.rule.has_likelihood else ():
+        walks.check_convergence(chain, form, focus.weights[0])
     is_generated = isinstance(chain.stages[0], Generated | Judged)
     can_search = is_generated if chain.serial else chain.has_lattices
     limit = np.inf if isinstance(chain.stages[0], Listed) else limits.DERIVATION_CANDIDATES

@@ -1,14 +1,18 @@
 """The choice rules that `theory=` and model files can name."""
 
+import numpy as np
+
 from wugsmith.errors import InputError, quote
 from wugsmith.stochastic.grammar.engine.chain import Chain
 from wugsmith.stochastic.grammar.engine.choice import ChoiceRule, MaxEnt
 from wugsmith.stochastic.grammar.engine.contenders import Contenders, with_contenders
 from wugsmith.stochastic.grammar.engine.noisy import NoisyHG, NoisyHGAmongContenders, StochasticOT
+from wugsmith.stochastic.grammar.engine.winners import Categorical, Ranked, Weighted
 
 THEORIES: dict[str, ChoiceRule] = {
     rule.name: rule for rule in (MaxEnt(), NoisyHG(), NoisyHGAmongContenders(), StochasticOT())
 }
+THEORIES |= {rule.name: rule for rule in (Ranked(), Weighted())}
 
 
 def choice_rule(theory: str) -> ChoiceRule:
@@ -33,3 +37,8 @@ def with_all_candidates(chain: Chain) -> Chain:
     if stages == chain.own_stages:
         return chain
     return Chain(chain.spelling, stages, chain.orders, chain.serial, chain.rule)
+
+
+def under_weights(chain: Chain, weights: np.ndarray) -> Chain:
+    """A chain with only the candidates that its rule needs, once the weights are fixed."""
+    return chain.rule.narrowed(chain, weights) if isinstance(chain.rule, Categorical) else chain

@@ -151,10 +151,10 @@ def likely_words(chain: Chain, form: str, weights: np.ndarray, k: int) -> Mappin
             for node, options in zip(nodes, _likeliest(chain, nodes, most, weights), strict=True):
                 for output, chance in options.items():
                     reached = chain.after(node, output)
-                    if reached.ahead:
-                        walking[reached] += going[node] * chance
-                    else:
+                    if not reached.ahead:
                         ends[chain.spelling.surface(output)] += going[node] * chance
+                    elif chance or chain.rule.sums_lattices:
+                        walking[reached] += going[node] * chance
         # A serial search is over once nothing under way could join the likeliest.
         bar = ends.most_common(2 * k)[-1][1] / 10 if chain.serial and len(ends) >= 2 * k else 0
         if not walking or max(walking.values()) < bar:
