@@ -109,3 +109,26 @@ def test_other_tools_files(fit, real_data):
     assert len(paths) == 8
     for path in paths:
         assert fit(path)["converged"] and fit(path, "--sigma", 10)["converged"], path
+
+
+def test_a_noisy_theory_goes_to_praat_and_back(fit, run, write, tmp_path):
+    path, model = write(TABLEAUX), tmp_path / "fit.wug"
+    found = fit(path, "--theory", "noisy-hg", "-o", model)
+    assert found["weights"]["Max"] == pytest.approx(2 * 1.2815516, abs=1e-4)  # The 90th centile.
+    exported = run("grammar", "export", path, "--format", "praat", "--model", model).out
+    assert "<HarmonicGrammar>" in exported
+    predicted = run("grammar", "predict", write(exported, "fit.OTGrammar"), path).rows
+    assert [float(row[-1]) for row in predicted[1:]] == pytest.approx([0.75, 0.25, 0.9, 0.1], 1e-4)
+    assert run("grammar", "fit", path, "--theory", "nhg").status == 2
+
+
+def test_a_grammar_with_its_own_gen_predicts_from_inputs(run, write, tmp_path):
+    g, model = ws.grammar, tmp_path / "fit.wug"
+    grammar = g.Parallel(g.Gen(g.Inventory("t d a"), g.Change("voi")), [g.Ident("voi")])
+    grammar.with_weights([math.log(3)]).save(model)
+    expected = [["input", "rank", "form", "probability"], ["ad", "1", "ad", "0.75"]]
+    for text in ("ad\n", "input\nad\n", "gloss,UR\nthing,ad\n"):
+        assert run("grammar", "predict", model, write(text)).rows == expected
+    assert len(run("grammar", "predict", model, write("input\nad\nta\n"), "-k", 5).rows) == 5
+    finished = run("grammar", "predict", model, write("input\nad\nax\n"))
+    assert finished.status == 2 and "line 3" in finished.err

@@ -76,6 +76,12 @@ def models(encoder):
             lambda: grammar.fit([("dad", "dat", 3), ("dad", "dad", 1)], sigma=3),
             pd.DataFrame({"input": ["tad"]}),
         ),
+        "grammar-stochastic-ot": (
+            lambda: grammar.fit(
+                [("dad", "dat", 3), ("dad", "dad", 1)], theory="stochastic-ot", sigma=3
+            ),
+            pd.DataFrame({"input": ["tad"]}),
+        ),
         "korean": (
             lambda: ws.korean.KoreanModel("stratal").fit(responses),
             pd.DataFrame({"word": ["malk-ta"], "stem": "malk", "suffix": "ta"}),

@@ -1,12 +1,13 @@
 """`wugsmith grammar`."""
 
 import sys
+from enum import StrEnum, auto
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from wugsmith.cli import ranking
+from wugsmith.cli import design, ranking
 from wugsmith.cli.common import (
     Column,
     Encoding,
@@ -23,9 +24,11 @@ from wugsmith.cli.common import (
 from wugsmith.errors import InputError, quote
 
 if TYPE_CHECKING:
+    from wugsmith.data.files.table import Source
     from wugsmith.data.grammar import tableaux
+    from wugsmith.stochastic.grammar import Fit
 
-app = group("Fit MaxEnt grammars to tableaux.")
+app = group("Fit and rank grammars, and design experiments.")
 app.add_typer(ranking.app)
 
 Tableaux = Annotated[
@@ -37,9 +40,19 @@ Frequencies = Annotated[
 ]
 
 
+class Layout(StrEnum):
+    otsoft = auto()
+    othelp = auto()
+    praat = auto()
+    pairs = auto()
+
+
 @app.command()
 def fit(
     tableaux: Tableaux,
+    theory: Annotated[
+        str, typer.Option(help="maxent, noisy-hg, noisy-hg-contenders or stochastic-ot.")
+    ] = "maxent",
     serial: Annotated[
         Path | None,
         typer.Option(metavar="TARGETS", help="Final outputs; the tableaux are then serial steps."),
@@ -55,6 +68,7 @@ def fit(
         ),
     ] = False,
     negative: Annotated[bool, typer.Option("--negative", help="Allow weights below 0.")] = False,
+    lapse: Annotated[bool, typer.Option("--lapse", help="Also fit a rate of guessing.")] = False,
     restarts: Annotated[
         int | None, typer.Option(min=0, max=1000, help="By default 3, where optima may be local.")
     ] = None,
@@ -70,7 +84,9 @@ def fit(
 ) -> None:
     """Fit weights to the frequencies in tableaux."""
     from wugsmith.stochastic import grammar
+    from wugsmith.stochastic.grammar.engine.theories import choice_rule
 
+    choice_rule(theory)
     if priors and (mu is not None or sigma is not None):
         raise InputError("give either --priors, or --mu and --sigma")
     if variances and not priors:
@@ -90,7 +106,14 @@ def fit(
         prior = dict(grammar.read_priors(priors, variances, encoding, tableaux=listed).items())
     targets = grammar.read_targets(serial, encoding) if serial else None
     result = grammar.fit_tableaux(
-        listed, targets, **prior, negative=negative, restarts=restarts, seed=seed
+        listed,
+        targets,
+        theory=theory,
+        **prior,
+        lapse=lapse,
+        negative=negative,
+        restarts=restarts,
+        seed=seed,
     )
     if output:
         result.save(output)
@@ -104,6 +127,9 @@ def fit(
     if as_json:
         print_json(
             {
+                "theory": theory,
+                "noise": result.chain.rule.noise,
+                "lapse": result.lapse,
                 "weights": result.params.to_dict(),
                 "standard_errors": result.bse.to_dict(),
                 **measures,
@@ -114,43 +140,96 @@ def fit(
     else:
         print_table(result.summary().reset_index(names="constraint"))
         note(", ".join(f"{name} {value:.7g}" for name, value in measures.items()))
+        if result.statistics.anchors:
+            note(f"standard errors are of the distance from {result.statistics.anchors[0]}")
 
 
 @app.command()
 def predict(
-    model: Path,
-    tableaux: Tableaux,
+    model: Annotated[Path, typer.Argument(help="A fitted grammar, or Praat's .OTGrammar.")],
+    tableaux: Annotated[
+        Path, typer.Argument(help="Tableaux; or inputs, for a grammar with its own GEN.")
+    ],
+    k: Annotated[
+        int | None, typer.Option("-k", help="How many forms to list for each input; by default 1.")
+    ] = None,
     temperature: Annotated[float, typer.Option(help="Above 1 flattens the predictions.")] = 1.0,
     frequencies: Frequencies = None,
     column: Column = None,
     encoding: Encoding = "utf-8",
     as_json: Json = False,
 ) -> None:
-    """Give each form of new tableaux its probability."""
-    from wugsmith.experiments.registry import load
+    """List the likeliest forms of inputs, or give each form of tableaux its probability."""
+    from wugsmith.data.files.table import as_table
+    from wugsmith.data.grammar.inputs import read_inputs
+    from wugsmith.data.grammar.praat import is_praat
     from wugsmith.stochastic.grammar import predict_tableaux
+    from wugsmith.stochastic.grammar.engine.spelling import Segments
 
-    result = load(model, "grammar")
-    listed = read(tableaux, frequencies, column, encoding)
-    print_table(predict_tableaux(result, listed, temperature), as_json)
+    result = _load(model, encoding)
+    source: Source = tableaux
+    if isinstance(result.chain.spelling, Segments) and not is_praat(tableaux, encoding):
+        source = as_table(tableaux, encoding)
+        if not set(result.chain.names) <= set(source.rows[0]):
+            keep = [*result.effects.covariates, *result.effects.random]
+            inputs = read_inputs(source, columns=named_columns(column), keep=keep)
+            for line, word in inputs["input"].drop_duplicates().items():
+                try:
+                    result.chain.spelling.parse(word)
+                except InputError as error:
+                    raise source.error(line, str(error)) from None
+            forms = result.predict(inputs, 1 if k is None else k, temperature=temperature)
+            return print_table(forms, as_json)
+    if k is not None:
+        raise InputError("-k is for a grammar with its own GEN; tableaux are predicted in full")
+    listed = read(source, frequencies, column, encoding)
+    return print_table(predict_tableaux(result, listed, temperature), as_json)
 
 
 @app.command()
 def export(
     tableaux: Tableaux,
+    layout: Annotated[
+        Layout, typer.Option("--format", help="pairs is Praat's PairDistribution.")
+    ] = Layout.otsoft,
+    model: Annotated[
+        Path | None, typer.Option(help="A fit, whose weights and theory go into Praat's grammar.")
+    ] = None,
     frequencies: Frequencies = None,
     column: Column = None,
     encoding: Encoding = "utf-8",
 ) -> None:
-    """Print tableaux in OTSoft's layout."""
+    """Print tableaux for OTSoft, OT-Help or Praat."""
+    from wugsmith.stochastic.grammar.exchange import to_praat
+
+    if model and layout != Layout.praat:
+        raise InputError("--model needs --format praat")
     listed = read(tableaux, frequencies, column, encoding)
-    sys.stdout.write(listed.to_otsoft())
-    if not any(listed.counts):
+    writers = {
+        Layout.otsoft: listed.to_otsoft,
+        Layout.othelp: listed.to_othelp,
+        Layout.praat: listed.to_praat,
+        Layout.pairs: listed.to_pair_distribution,
+    }
+    sys.stdout.write(to_praat(_load(model, encoding), listed) if model else writers[layout]())
+    if layout != Layout.praat and not any(listed.counts):
         note(f"note: {tableaux}: every frequency is 0; see --frequencies and --column")
 
 
+app.command()(design.disagree)
+app.command()(design.power)
+
+
+def _load(path: Path, encoding: str) -> "Fit":
+    from wugsmith.experiments.registry import load
+    from wugsmith.stochastic.grammar import read_praat
+
+    is_praat = path.suffix.casefold() == ".otgrammar"
+    return read_praat(path, encoding) if is_praat else load(path, "grammar")
+
+
 def read(
-    path: Path, frequencies: Path | None, column: list[str] | None, encoding: str
+    path: "Source", frequencies: Path | None, column: list[str] | None, encoding: str
 ) -> "tableaux.Tableaux":
     from wugsmith.data.grammar.tableaux import read_tableaux
 

@@ -18,3 +18,8 @@ def tableaux_only(table: Table) -> Table:
     elif firsts[end + 1 :]:
         note(f"{table.name}: not using the rows below line {table.lines[end]}")
     return table.select(range(start, end))
+
+
+def closed(otsoft: str) -> str:
+    """Tableaux in OTSoft's layout, with the mark below which OT-Help's settings may follow."""
+    return f"{otsoft}{_END}\n"

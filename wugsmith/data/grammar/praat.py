@@ -19,6 +19,7 @@ from wugsmith.data.files.workbook import is_workbook
 from wugsmith.errors import InputError, quote
 
 LEADS_TO = r" \-> "  # In a candidate, between the overt form and its hidden structure.
+FIRST_RANKING = 100.0  # Of a constraint in a new grammar.
 
 _START = re.compile(r'\s*(File type = )?"ooTextFile')
 _TOKEN = re.compile(
@@ -167,3 +168,38 @@ class _Data:
         if self._left:
             self.line = self._left[-1].line
             raise self.error("there is more here than the counts above announce")
+
+
+def _quoted(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"'
+
+
+def format_otgrammar(grammar: OTGrammar) -> str:
+    """The text of its file. Violations must be whole numbers."""
+    lines = ['File type = "ooTextFile"', 'Object class = "OTGrammar 2"', ""]
+    lines += [f"decisionStrategy = <{grammar.strategy}>", "leak = 0"]
+    lines.append(f"{len(grammar.constraints)} constraints")
+    numbers = {name: number for number, name in enumerate(grammar.constraints.index, 1)}
+    for name, *values in grammar.constraints.itertuples():
+        written = " ".join(f"{value:.15g}" for value in values)
+        lines.append(f"constraint [{numbers[name]}]: {_quoted(name)} {written}")
+    lines += ["", f"{len(grammar.fixed_rankings)} fixed rankings"]
+    lines += [f"   {numbers[higher]} {numbers[lower]}" for higher, lower in grammar.fixed_rankings]
+    tableaux: dict[tuple[int, str], list[str]] = {}
+    for candidate, marks in zip(grammar.candidates, grammar.violations.astype(int), strict=True):
+        own = tableaux.setdefault((candidate.tableau, candidate.input), [])
+        written = " ".join(map(str, marks.tolist()))
+        own.append(f"   candidate [{len(own) + 1}]: {_quoted(candidate.form)} {written}")
+    lines += ["", f"{len(tableaux)} tableaus"]
+    for number, ((_, word), own) in enumerate(tableaux.items(), 1):
+        lines += [f"input [{number}]: {_quoted(word)} {len(own)}", *own]
+    return "\n".join(lines) + "\n"
+
+
+def format_pair_distribution(pairs: pd.DataFrame) -> str:
+    """The text of a file, from the columns `input`, `form` and `count`."""
+    lines = ['File type = "ooTextFile"', 'Object class = "PairDistribution"', ""]
+    lines.append(f"{len(pairs)} pairs")
+    for word, form, count in pairs[["input", "form", "count"]].itertuples(index=False):
+        lines.append(f"{_quoted(word)} {_quoted(form)} {count:.15g}")
+    return "\n".join(lines) + "\n"

@@ -1,9 +1,12 @@
 """Tableaux, whatever tool they were made for, and the frequencies that may come beside them."""
 
+import re
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,6 +26,7 @@ TARGETS = Kind(
     [layouts.INPUT, layouts.FORM, replace(layouts.COUNT, loose=[*layouts.COUNT.loose, "p", "n"])],
     needs=[["input", "form", "count"]],
 )
+_NUMBERED = re.compile(r"structure \d+")  # What a repeated candidate of Praat's is called.
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,8 @@ class Tableaux:
         violations: Shape (candidates, constraints).
         abbreviations: The constraints' short names, where the file has them.
         ranking_values: By constraint, where the file has them, as Praat's do.
+        strategy: The decision strategy of a Praat file.
+        fixed_rankings: Those of a Praat file, as pairs of names. They are only written back.
     """
 
     name: str
@@ -50,6 +56,8 @@ class Tableaux:
     violations: np.ndarray
     abbreviations: list[str] = field(default_factory=list)
     ranking_values: dict[str, float] = field(default_factory=dict)
+    strategy: str = ""
+    fixed_rankings: list[tuple[str, str]] = field(default_factory=list)
 
     def distinct_forms(self) -> list[str]:
         """A form that a tableau lists twice is two candidates, unless hidden structure differs.
@@ -65,6 +73,13 @@ class Tableaux:
             seen[key] = times = seen.get(key, 0) + 1
             names.append(key[1] if times == 1 else f"{key[1]} (repeat {times - 1})")
         return names
+
+    def _full_forms(self) -> list[str]:
+        """With any structure, as Praat writes it, unless that adds nothing to a repeated form."""
+        pairs = list(zip(self.distinct_forms(), self.hidden, strict=True))
+        if all(hidden in ("", form) or _NUMBERED.fullmatch(hidden) for form, hidden in pairs):
+            return [form for form, _ in pairs]
+        return [f"{form}{praat.LEADS_TO}{hidden or form}" for form, hidden in pairs]
 
     def observations(self) -> pd.DataFrame:
         """How often each form was observed. Its count may stand on each of its structures.
@@ -108,16 +123,17 @@ class Tableaux:
             Tab-separated text.
 
         Raises:
-            InputError: If there is hidden structure, for which the layout has no place.
+            InputError: If forms have both hidden structure and frequencies.
         """
-        if any(self.hidden):
+        if any(self.hidden) and any(self.counts):
             raise InputError(f"{self.name}: OTSoft's layout has no place for hidden structure")
+        forms = self._full_forms() if any(self.hidden) else self.forms
         headers = (self.constraints, self.abbreviations or self.constraints)
         rows, members = [["", "", "", *names] for names in headers], pd.Series(self.inputs)
         for word, places in members.groupby(members, sort=False).indices.items():
             for i in places:
                 numbers = map(cell_text, (self.counts[i], *self.violations[i]))
-                rows.append([word if i == places[0] else "", self.forms[i], *numbers])
+                rows.append([word if i == places[0] else "", forms[i], *numbers])
         return "".join("\t".join(row) + "\n" for row in rows)
 
     def write_otsoft(self, path: StrPath) -> None:
@@ -127,10 +143,101 @@ class Tableaux:
             path: The file, which is replaced only once the new one is complete.
 
         Raises:
-            InputError: If there is hidden structure, for which the layout has no place.
+            InputError: If forms have both hidden structure and frequencies.
         """
-        with replacing(path) as stream:
-            stream.write(self.to_otsoft().encode())
+        write_text(self.to_otsoft(), path)
+
+    def to_othelp(self) -> str:
+        """The tableaux in OT-Help's layout, which takes any frequency above 0 for a winner.
+
+        Returns:
+            Tab-separated text.
+
+        Raises:
+            InputError: If forms have both hidden structure and frequencies.
+        """
+        return othelp.closed(self.to_otsoft())
+
+    def write_othelp(self, path: StrPath) -> None:
+        """Write `to_othelp` to a file.
+
+        Args:
+            path: The file, which is replaced only once the new one is complete.
+
+        Raises:
+            InputError: If forms have both hidden structure and frequencies.
+        """
+        write_text(self.to_othelp(), path)
+
+    def to_praat(
+        self, values: Mapping[str, float] | None = None, strategy: str | None = None
+    ) -> str:
+        """The tableaux as Praat's OTGrammar, which holds no frequencies.
+
+        Args:
+            values: Each constraint's ranking value. By default its own, or else 100.
+            strategy: Praat's decision strategy. By default its own, or else OptimalityTheory.
+
+        Returns:
+            The text of the file.
+
+        Raises:
+            InputError: If a violation is not a whole number, which Praat needs.
+        """
+        for column in np.flatnonzero((self.violations % 1).any(axis=0)):
+            name = quote(self.constraints[column])
+            raise InputError(f"{self.name}: Praat needs whole violations, and {name} has others")
+        values = self.ranking_values if values is None else values
+        ranking = [values.get(name, praat.FIRST_RANKING) for name in self.constraints]
+        columns = {"ranking": ranking, "disharmony": ranking, "plasticity": 1.0}
+        numbers = pd.factorize(pd.Series(self.inputs))[0].tolist()
+        grammar = praat.OTGrammar(
+            strategy=strategy or self.strategy or "OptimalityTheory",
+            constraints=pd.DataFrame(columns, self.constraints),
+            fixed_rankings=self.fixed_rankings,
+            candidates=list(map(praat.Candidate, numbers, self.inputs, self._full_forms())),
+            violations=self.violations,
+        )
+        return praat.format_otgrammar(grammar)
+
+    def write_praat(self, path: StrPath) -> None:
+        """Write `to_praat` to a file.
+
+        Args:
+            path: The file, which is replaced only once the new one is complete.
+
+        Raises:
+            InputError: If a violation is not a whole number, which Praat needs.
+        """
+        write_text(self.to_praat(), path)
+
+    def to_pair_distribution(self) -> str:
+        """The frequencies as Praat's PairDistribution.
+
+        Returns:
+            The text of the file.
+
+        Raises:
+            InputError: As `observations` does.
+        """
+        return praat.format_pair_distribution(self.observations())
+
+    def write_pair_distribution(self, path: StrPath) -> None:
+        """Write `to_pair_distribution` to a file.
+
+        Args:
+            path: The file, which is replaced only once the new one is complete.
+
+        Raises:
+            InputError: As `observations` does.
+        """
+        write_text(self.to_pair_distribution(), path)
+
+
+def write_text(text: str, path: StrPath) -> None:
+    """As UTF-8. An old file is replaced only once the new one is complete."""
+    with replacing(path) as stream:
+        stream.write(text.encode())
 
 
 def read_tableaux(
@@ -159,13 +266,17 @@ def read_tableaux(
         InputError: If the layout is unknown, a cell is not a number, or a column may hold counts
             or results and has not been named.
     """
-    ranking_values = {}
+    from_praat: dict[str, Any] = {}
     if isinstance(source, str | PathLike) and praat.is_praat(source, encoding):
         if columns:
             raise InputError(f"{source}: a Praat file has no columns to name")
         grammar = praat.read_otgrammar(source, encoding)
         name, listing = str(source), _listing_of(str(source), grammar)
-        ranking_values = grammar.constraints["ranking"].to_dict()
+        from_praat = {
+            "ranking_values": grammar.constraints["ranking"].to_dict(),
+            "strategy": grammar.strategy,
+            "fixed_rankings": grammar.fixed_rankings,
+        }
         if frequencies is None and (beside := Path(name).with_suffix(".PairDistribution")).exists():
             note(f"{name}: reading the frequencies in {beside}")
             frequencies = beside
@@ -175,6 +286,8 @@ def read_tableaux(
     rows = listing.rows
     if frequencies is not None:
         rows = _with_frequencies(name, rows, read_targets(frequencies, encoding))
+    elif from_praat:
+        rows = _with_structure(rows)
     return Tableaux(
         name=name,
         constraints=listing.constraints,
@@ -184,7 +297,7 @@ def read_tableaux(
         counts=rows["count"].tolist(),
         violations=listing.violations,
         abbreviations=listing.abbreviations,
-        ranking_values=ranking_values,
+        **from_praat,
     )
 
 
@@ -231,13 +344,19 @@ def _listing_of(name: str, grammar: praat.OTGrammar) -> Listing:
     return Listing(names.tolist(), [], rows, grammar.violations)
 
 
-def _with_frequencies(name: str, rows: pd.DataFrame, targets: pd.DataFrame) -> pd.DataFrame:
+def _with_structure(rows: pd.DataFrame) -> pd.DataFrame:
+    """With each form parted from its hidden structure, if all have one."""
     parts = (
         rows["form"].str.partition(praat.LEADS_TO).set_axis(["overt", "arrow", "hidden"], axis=1)
     )
-    is_overt = not targets["form"].str.contains(praat.LEADS_TO, regex=False).any()
-    if is_overt and all(parts["hidden"]):
-        rows = rows.assign(form=parts["overt"], hidden=parts["hidden"])
+    return (
+        rows.assign(form=parts["overt"], hidden=parts["hidden"]) if all(parts["hidden"]) else rows
+    )
+
+
+def _with_frequencies(name: str, rows: pd.DataFrame, targets: pd.DataFrame) -> pd.DataFrame:
+    if not targets["form"].str.contains(praat.LEADS_TO, regex=False).any():
+        rows = _with_structure(rows)
     counts = targets.groupby(["input", "form"], sort=False)["count"].sum().to_dict()
     pairs = list(zip(rows["input"], rows["form"], strict=True))
     known = set(pairs)

@@ -37,6 +37,11 @@ from wugsmith.stochastic.grammar.categorical.typology import (
     compare_typologies,
     typology,
 )
+from wugsmith.stochastic.grammar.design.items import disagreements
+from wugsmith.stochastic.grammar.design.nonce import nonce_words
+from wugsmith.stochastic.grammar.design.plot import plot_power
+from wugsmith.stochastic.grammar.design.power import power
+from wugsmith.stochastic.grammar.exchange import list_tableaux, read_praat, write_praat
 from wugsmith.stochastic.grammar.fit import Fit
 from wugsmith.stochastic.grammar.fitting.estimation import FitWarning
 from wugsmith.stochastic.grammar.listed import ListedGrammar, fit_tableaux, predict_tableaux
@@ -99,16 +104,23 @@ __all__ = [
     "Uniformity",
     "WeightToStress",
     "compare_typologies",
+    "disagreements",
     "fit_tableaux",
     "harmonic_bounds",
+    "list_tableaux",
     "misfits",
+    "nonce_words",
     "plot_fit",
+    "plot_power",
+    "power",
     "predict_tableaux",
     "rank",
+    "read_praat",
     "read_priors",
     "read_tableaux",
     "read_targets",
     "show_derivation",
     "show_tableau",
     "typology",
+    "write_praat",
 ]

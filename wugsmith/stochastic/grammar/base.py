@@ -93,7 +93,7 @@ class Grammar:
             raise InputError("there is nothing to fit: every count is 0 or missing")
         table = table if is_observed.all() else table[is_observed]
         effects = effects.for_table(table)
-        negative = negative or self._signed or chain.rule.is_relative
+        negative = negative or self._is_signed(chain)
         estimator = Estimator(chain, table, mu, sigma, negative, restarts, steps, seed)
         estimate = estimator.estimate(effects)
         fit = Fit(chain, effects, estimate)
@@ -103,13 +103,17 @@ class Grammar:
         return fit
 
     def with_weights(
-        self, weights: Mapping[str, float] | Sequence[float], theory: str = "maxent"
+        self,
+        weights: Mapping[str, float] | Sequence[float],
+        theory: str = "maxent",
+        lapse: float = 0.0,
     ) -> Fit:
         """The grammar under weights of your own, to predict or simulate.
 
         Args:
             weights: By name, where any not named are 0; or in the order of `names`.
             theory: As for `fit`; or `hg`; or `ot`, for which a higher value is a higher rank.
+            lapse: A rate of guessing among GEN's forms.
 
         Returns:
             A fit without statistics.
@@ -123,9 +127,13 @@ class Grammar:
         theta = np.array(weights, dtype=float)
         if theta.shape != (len(self.names),) or not np.isfinite(theta).all():
             raise InputError(f"give a finite weight for each of {', '.join(self.names)}")
+        chain = self._under(theory)
         unknown = np.full((len(theta), len(theta)), np.nan)
-        estimate = Estimate(theta, {}, Statistics(), lambda: unknown)
-        return Fit(self._under(theory), Effects(self.names, {}, {}, False), estimate)
+        estimate = Estimate(theta, {}, Statistics(negative=self._is_signed(chain)), lambda: unknown)
+        return Fit(chain, Effects(self.names, {}, {}, float(lapse) or False), estimate)
+
+    def _is_signed(self, chain: Chain) -> bool:
+        return self._signed or chain.rule.is_relative
 
     def rank(self, observations: Observations, **options: Any) -> "Analysis":
         """Find a ranking, or the weights of Harmonic Grammar, under which every form wins.

@@ -1,4 +1,4 @@
-"""MaxEnt grammars over tableaux that someone has listed."""
+"""Grammars over tableaux that someone has listed."""
 
 from typing import Any, TypeAlias
 
@@ -18,7 +18,12 @@ Source: TypeAlias = Tableaux | pd.DataFrame | StrPath
 
 
 class ListedGrammar(Grammar):
-    """With `serial`, each tableau is one step of Harmonic Serialism."""
+    """A grammar whose candidates are those of some tableaux.
+
+    Args:
+        tableaux: As `read_tableaux` returns them.
+        serial: Whether each tableau is one step of Harmonic Serialism.
+    """
 
     def __init__(self, tableaux: Tableaux, serial: bool = False) -> None:
         labels = Labels()
@@ -33,9 +38,18 @@ class ListedGrammar(Grammar):
 def fit_tableaux(
     tableaux: Source, serial: pd.DataFrame | StrPath | None = None, **options: Any
 ) -> Fit:
-    """Fit the frequencies in a file or DataFrame of tableaux. Options are those of `Grammar.fit`.
+    """Fit the frequencies in a file or DataFrame of tableaux.
 
-    `serial` gives the frequencies of final outputs, and makes the tableaux steps towards them.
+    Args:
+        tableaux: In any layout that `read_tableaux` knows.
+        serial: The frequencies of final outputs. The tableaux are then steps towards them.
+        **options: Those of `Grammar.fit`, such as `theory` and `sigma`.
+
+    Returns:
+        The fit.
+
+    Raises:
+        InputError: If the tableaux or the options are faulty, or no frequency is above 0.
     """
     tableaux = _tableaux(tableaux)
     violations = tableaux.violations
@@ -55,16 +69,22 @@ def fit_tableaux(
 def predict_tableaux(fit: Fit, tableaux: Source, temperature: float = 1.0) -> pd.DataFrame:
     """Each form's probability in new tableaux, beside its observed share.
 
-    Constraints are matched by name. After a serial fit, the forms are final outputs.
+    Args:
+        fit: Its constraints are matched with those of the tableaux by name.
+        tableaux: In any layout that `read_tableaux` knows.
+        temperature: Weights are divided by this.
+
+    Returns:
+        `input`, `form`, `count`, `observed` and `probability`. After a serial fit the forms are
+        final outputs, and have only a probability.
+
+    Raises:
+        InputError: If the tableaux are faulty, or have other constraints.
     """
     tableaux = _tableaux(tableaux)
-    if stray := set(tableaux.constraints) ^ set(fit.chain.names):
-        raise InputError(
-            f"{tableaux.name}: the tableaux and the fit must have the same constraints, "
-            f"but only one has {quote(min(stray))}"
-        )
+    check_same_constraints(fit, tableaux)
     grammar = ListedGrammar(tableaux, fit.chain.serial)
-    new = grammar.with_weights(fit.params[fit.chain.names], fit.chain.rule.name)
+    new = grammar.with_weights(fit.params[fit.chain.names], fit.chain.rule.name, lapse=fit.lapse)
     if fit.chain.serial:
         pairs = [
             (word, form) for word in dict.fromkeys(tableaux.inputs) for form in new.forms(word)
@@ -76,6 +96,15 @@ def predict_tableaux(fit: Fit, tableaux: Source, temperature: float = 1.0) -> pd
             table["count"] / table.groupby("input")["count"].transform("sum")
         ).fillna(0)
     return table.assign(probability=np.exp(new.log_probabilities(table, temperature=temperature)))
+
+
+def check_same_constraints(fit: Fit, tableaux: Tableaux) -> None:
+    """Their order does not matter."""
+    if stray := set(tableaux.constraints) ^ set(fit.chain.names):
+        raise InputError(
+            f"{tableaux.name}: the tableaux and the fit must have the same constraints, "
+            f"but only one has {quote(min(stray))}"
+        )
 
 
 def _tableaux(source: Source) -> Tableaux:

@@ -142,9 +142,11 @@ def likely_words(chain: Chain, form: str, weights: np.ndarray, k: int) -> Mappin
     beam = max(_BEAM, _BEAM_PER_FORM * k)
     candidates = max(_CANDIDATES, _CANDIDATES_PER_FORM * k)
     walking, ends = Counter({Node(chain.start, form): 1.0}), Counter[str]()
+    expanded: set[Node] = set()
     for _ in range(limits.SERIAL_STEPS + len(chain.stages)):
         going = dict(walking.most_common(beam * len(chain.orders)))
         walking = Counter()
+        expanded.update(going)
         for nodes in by_stage(list(going)).values():
             masses = np.array([going[node] for node in nodes])
             most = (candidates * np.sqrt(masses / (masses.max() or 1))).clip(_FEWEST_CANDIDATES)
@@ -157,7 +159,10 @@ def likely_words(chain: Chain, form: str, weights: np.ndarray, k: int) -> Mappin
                         walking[reached] += going[node] * chance
         # A serial search is over once nothing under way could join the likeliest.
         bar = ends.most_common(2 * k)[-1][1] / 10 if chain.serial and len(ends) >= 2 * k else 0
-        if not walking or max(walking.values()) < bar:
+        # Where the forms are few, it ends up going round in cycles and finding no new ones.
+        if chain.serial and not bar and expanded.issuperset(walking):
+            bar = min(filter(None, ends.values()), default=0) / 10
+        if not walking or (chain.serial and max(walking.values()) <= bar):
             break
     words = Counter[str]()
     for surface, mass in ends.items():
