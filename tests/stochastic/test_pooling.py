@@ -47,3 +47,11 @@ def test_a_judge_reranks_a_single_member(pool):
     single = Pool(pool.members[:1], 8, np.array([0.5, 0.5, 0]), lambda _, o: np.array(o) == "c")
     fitted = single.fitted(Answers(range(400), ["c"] * 400))
     assert np.mean([ranking[0][0] == "c" for ranking in fitted.rank(range(400), 1)]) > 0.95
+
+
+def test_a_known_prior_yields_only_to_many_answers(pool):
+    rng = np.random.default_rng(1)
+    answers = [rng.choice(OUTPUTS, p=np.exp(logs)) for logs in pool.members[0].logs]
+    few, many = (pool.fitted(Answers(range(n), answers[:n]), is_known=True) for n in (20, 400))
+    assert few.weights == pytest.approx(pool.weights, abs=0.03)
+    assert many.weights[1] > 0.5 and abs(many.weights[2]) < 0.2

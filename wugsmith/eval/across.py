@@ -29,7 +29,19 @@ def families_of(languages: Iterable[str]) -> dict[str, str]:
 def language_means(
     results: pd.DataFrame, value: str = "value", by: str | Sequence[str] = "model"
 ) -> pd.DataFrame:
-    """A row for each language and a column for each system, averaged over seeds."""
+    """Average each system's scores over seeds.
+
+    Args:
+        results: A row for each score, with its `language`, as from `sweep`.
+        value: The column of scores.
+        by: The column, or columns, that name a system.
+
+    Returns:
+        A row for each language, and a column for each system.
+
+    Raises:
+        InputError: A column is missing, or the rows mix tasks or metrics.
+    """
     systems = [by] if isinstance(by, str) else list(by)
     if lacking := [column for column in ("language", value, *systems) if column not in results]:
         raise InputError(f"the results have no column named {lacking[0]!r}")
@@ -48,9 +60,21 @@ def overall_means(
     families: Families | None = None,
     seed: int = 0,
 ) -> pd.DataFrame:
-    """Each system's `mean` over languages, and `balanced`, which counts each family once.
+    """Average each system's scores over languages.
 
-    Both have 95% intervals, unless there is only one family.
+    Args:
+        results: A row for each score, with its `language`, as from `sweep`.
+        value: The column of scores.
+        by: The column, or columns, that name a system.
+        families: The family of each language. By default, Glottolog's.
+        seed: The same seed gives the same result.
+
+    Returns:
+        For each system, the `mean` over languages, and `balanced`, which counts each family once.
+        Both have 95% intervals, unless there is only one family.
+
+    Raises:
+        InputError: A column is missing, or the rows mix tasks or metrics.
     """
     table = language_means(results, value, by)
     families = families_of(table.index) if families is None else families
@@ -76,9 +100,15 @@ def domain_matrix(
     domains: Mapping[str, tuple[Any, Any]],
     score: Callable[[Any, Any], float] | None = None,
 ) -> pd.DataFrame:
-    """Train on each domain's first table, and test on every domain's second.
+    """Train on each domain, and test on every one.
 
-    `score(model, test)` is by default the accuracy of inflection.
+    Args:
+        fit: A function from a training table to a fitted model.
+        domains: A training table and a test table, under each domain's name.
+        score: A function of a model and a test table. By default, accuracy.
+
+    Returns:
+        A row for each domain trained on, and a column for each domain tested on.
     """
     score = score or _accuracy
     models = (fit(train) for train, _ in domains.values())

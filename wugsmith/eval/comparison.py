@@ -177,4 +177,6 @@ def _ranked(
     has_interval = measured[0].size > 1
     table["low"] = [lead.low if has_interval else np.nan for lead in leads]
     table["high"] = [lead.high if has_interval else np.nan for lead in leads]
-    return table.loc[order].reset_index(drop=True)
+    table = table.loc[order].reset_index(drop=True)
+    table.attrs["metric"] = metric
+    return table

@@ -29,7 +29,18 @@ def plot_format(path: StrPath) -> str:
 
 
 def plot_comparison(table: pd.DataFrame, path: StrPath | None = None) -> Figure:
-    """How far each grammar of `compare` or `cross_validate` is behind the best."""
+    """Plot how far each model is from the best.
+
+    Args:
+        table: From `compare` or `cross_validate`.
+        path: A `.png`, `.pdf` or `.svg` file to save it in.
+
+    Returns:
+        The figure.
+
+    Raises:
+        InputError: The path has another ending.
+    """
     figure = Plot(figsize=(6.5, 1.1 + 0.3 * len(table)), dpi=150, layout="constrained")
     axes, places = figure.subplots(), np.arange(len(table))
     is_held_out = "difference" in table
@@ -40,9 +51,11 @@ def plot_comparison(table: pd.DataFrame, path: StrPath | None = None) -> Figure:
     for place in places[np.isinf(behind)]:
         axes.annotate(" cannot produce every response", (0, place), va="center")
     axes.axvline(0, color="grey", linewidth=0.8)
-    axes.set_yticks(places, table["grammar"].astype(str), parse_math=False)
+    axes.set_yticks(places, table.iloc[:, 0].astype(str), parse_math=False)
     axes.set_ylim(len(table) - 0.5, -0.5)
     held_out = "Held-out loss above the best (nats per response, 95% interval)"
+    if not (metric := table.attrs.get("metric", "nll")).startswith("nll"):
+        held_out = f"Held-out {metric} less the best model's (95% interval)"
     axes.set_xlabel(held_out if is_held_out else "BIC above the best")
     axes.spines[["top", "right"]].set_visible(False)
     return saved(figure, path)

@@ -22,9 +22,14 @@ from wugsmith.stochastic.inflection.edit.model import EditTransducer
 from wugsmith.stochastic.pooling import Answers, Pool
 from wugsmith.stochastic.proto.base import Reconstructor
 from wugsmith.stochastic.proto.corpus import Corpus
+from wugsmith.stochastic.proto.model import SoundCorrespondences
 
 # How many candidates each member brings to the pool. Protoforms are less certain than inflections.
 _DEPTH, _PROTOFORM_DEPTH = 5, 10
+# Networks trail sound correspondences on small tables, and flatter themselves on the development
+# sets that stopped their training. So the prior gives the correspondences most of the weight. These
+# were chosen with the penalty in `pooling.py`.
+_OF_AVERAGE, _OF_CORRESPONDENCES = 0.1, 0.7
 
 
 def ensemble(models: Sequence[Model], dev: Items = None, rerank: bool = True) -> Any:
@@ -33,7 +38,8 @@ def ensemble(models: Sequence[Model], dev: Items = None, rerank: bool = True) ->
     Args:
         models: One model or more.
         dev: Held-out rows with their right outputs, on which the models' weights are fitted.
-            Without any, the models are averaged.
+            Without any, the models are averaged. With few or none, protoform models fall back on
+            `SoundCorrespondences`, if it is among them.
         rerank: Whether protoforms are also weighed by how well they explain the reflexes, which
             may help a single model too.
 
@@ -59,13 +65,14 @@ def ensemble(models: Sequence[Model], dev: Items = None, rerank: bool = True) ->
     fitting = (own for base, own in special.items() if all(isinstance(m, base) for m in models))
     combined = next(fitting, Ensemble)(models, rerank)
     if dev is not None:
-        combined.pool = combined.pool.fitted(combined._answers(dev))
+        combined.pool = combined.pool.fitted(combined._answers(dev), combined._has_known_prior)
     return combined
 
 
 class _Ensemble(Model):
     members: Sequence[Any]
     pool: Pool
+    _has_known_prior = False
 
     @abstractmethod
     def __init__(self, members: Sequence[Any], rerank: bool) -> None: ...
@@ -201,7 +208,16 @@ class ProtoEnsemble(_Ensemble, Reconstructor):
             raise InputError("the models must be fitted on the same daughters, in the same order")
         self.members = members
         self._recall(members[0]._memory())
-        weights = np.array(_prior(len(members)) + [0.0] * rerank)
+        is_known = np.array([isinstance(member, SoundCorrespondences) for member in members])
+        self._has_known_prior = bool(is_known.any())
+        prior = _prior(len(members))
+        if is_known.any() and not is_known.all():
+            of_others = (1 - _OF_AVERAGE - _OF_CORRESPONDENCES) / (~is_known).sum()
+            prior = [
+                _OF_AVERAGE,
+                *np.where(is_known, _OF_CORRESPONDENCES / is_known.sum(), of_others),
+            ]
+        weights = np.array(prior + [0.0] * rerank)
         self.pool = Pool(members, _PROTOFORM_DEPTH, weights, self._explain if rerank else None)
 
     @cached_property

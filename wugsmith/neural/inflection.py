@@ -24,7 +24,19 @@ _OTHER_LANGUAGE = "(transfer)"  # No tag can be spelt like this.
 
 class NeuralInflector(NeuralModel, LemmatisingInflector):
     def fit(self, train: Rows, dev: Rows | None = None, transfer: Rows | None = None) -> Self:
-        """`dev` decides when to stop. `transfer` holds rows of a related language."""
+        """Train the network.
+
+        Args:
+            train: A DataFrame with `lemma`, `tags` and `form`, or tuples of the three.
+            dev: Held-out rows, which decide when to stop.
+            transfer: Rows of a related language.
+
+        Returns:
+            This model.
+
+        Raises:
+            InputError: There are no rows, or a row is invalid.
+        """
         self._remember(train)
         own, borrowed = examples_of(self.rows), read_examples(transfer)
         # The language itself is repeated, to make up at least a quarter of each epoch.
@@ -37,6 +49,15 @@ class NeuralInflector(NeuralModel, LemmatisingInflector):
         return self
 
     def rank(self, cells: Sequence[Cell], k: int) -> list[Ranking]:
+        """Rank the forms of inputs that are already checked. `predict` takes tables.
+
+        Args:
+            cells: Lemmas in decomposed letters, each with its bundle of tags.
+            k: The most forms for each.
+
+        Returns:
+            For each input, its forms with their log probabilities, likeliest first.
+        """
         rankings = []
         # Some sequences of letters spell no word, so a few more are asked for.
         for cell, found in zip(cells, self.seq2seq.rank(_sources(cells), k + 2), strict=True):
@@ -46,6 +67,15 @@ class NeuralInflector(NeuralModel, LemmatisingInflector):
         return rankings
 
     def score(self, cells: Sequence[Cell], forms: Sequence[str]) -> np.ndarray:
+        """Score forms of inputs that are already checked. `log_probabilities` takes tables.
+
+        Args:
+            cells: Lemmas in decomposed letters, each with its bundle of tags.
+            forms: One form for each.
+
+        Returns:
+            The natural log of the probability of each.
+        """
         return self.seq2seq.score(_sources(cells), forms)
 
     def _new_shortlister(self) -> EditTransducer:
@@ -53,11 +83,15 @@ class NeuralInflector(NeuralModel, LemmatisingInflector):
 
 
 class GruInflector(NeuralInflector):
+    """A GRU encoder-decoder that inflects lemmas, and can copy their letters."""
+
     kind = "inflect/gru"
     defaults = Settings("gru", 96, 1, steps=3200, weight_decay=0.2, dropout=0.13)
 
 
 class TransformerInflector(NeuralInflector):
+    """A Transformer that inflects lemmas, and can copy their letters."""
+
     kind = "inflect/transformer"
     defaults = Settings("transformer", 64, 2, steps=3200, weight_decay=0.3, dropout=0.07)
 

@@ -114,31 +114,57 @@ class Seq2Seq:
 
 
 class NeuralModel:
-    """What the neural models of every task share. `settings` are fields of `Settings`.
-
-    With `checkpoint`, a path to start a file's name with, a run that is killed can resume.
-    """
+    """What the neural models of every task share."""
 
     defaults: Settings
     seq2seq: Seq2Seq
 
     def __init__(self, seed: int = 0, checkpoint: StrPath | None = None, **settings: Any) -> None:
+        """Make a network that has yet to be fitted.
+
+        Args:
+            seed: The same seed gives the same model on the same kind of processor.
+            checkpoint: The start of a file's name. With one, a run that is killed can resume.
+            **settings: `width`, `layers`, `steps` or `epochs`, `batch_size`, `learning_rate`,
+                `weight_decay`, `dropout`, `symbol_dropout` and `word_dropout`. The class's
+                `defaults` has their usual values.
+
+        Raises:
+            InputError: A setting is out of range.
+        """
         self.seed = limits.check_seed(seed)
         self.settings = replace(self.defaults, seed=self.seed, **settings)
         self.checkpoint = checkpoint
 
     def history(self) -> pd.DataFrame:
-        """Scores on the development data while fitting: `epoch seconds loss accuracy`."""
+        """List the scores on the development data while fitting.
+
+        Returns:
+            The columns `epoch`, `seconds`, `loss` and `accuracy`. A loaded model has no rows.
+        """
         return self.seq2seq.history()
 
     # `kind`, `_memory` and `_recall` come from the task's base class.
 
     def to_archive(self: Any) -> Archive:
+        """Pack the model, as `save` does.
+
+        Returns:
+            What its file holds.
+        """
         state = self._memory()
         return self.seq2seq.to_archive(self.kind, state)
 
     @classmethod
     def from_archive(cls: Any, archive: Archive) -> Any:
+        """Unpack a model, as `wugsmith.load` does.
+
+        Args:
+            archive: What its file holds.
+
+        Returns:
+            The model.
+        """
         model = cls()._recall(archive.state)
         model.seq2seq = Seq2Seq.from_archive(archive)
         model.settings = model.seq2seq.settings

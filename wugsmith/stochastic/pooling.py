@@ -18,7 +18,11 @@ from wugsmith.model import Ranking
 from wugsmith.stochastic.choice import fit_choice
 
 _FLOOR = np.log(1e-6)  # No member has a veto.
-_PENALTY = 3.0
+_PENALTY = 3.0  # On the squared distance of the weights from the prior's mean.
+# Where that mean is known to be good, a few answers must not overturn it. The penalty is then this
+# over the square of their number: 100 for 50 answers, and `_PENALTY` from about 300 up. Chosen on
+# held-out training sets of Hou and WikiHan, with 400 to 500 training and 80 development sets.
+_PENALTY_IF_KNOWN = 250_000
 
 
 class Answers(NamedTuple):
@@ -53,10 +57,11 @@ class Pool:
     judge: Callable[[Any, list[Any]], np.ndarray] | None = None
     key: Callable[[Any], Any] = _itself
 
-    def fitted(self, answers: Answers) -> "Pool":
+    def fitted(self, answers: Answers, is_known: bool = False) -> "Pool":
         """With the weights that make the answers likeliest. `self.weights` are the prior's mean.
 
-        Each input counts once, however many answers it has.
+        Each input counts once, however many answers it has. If the prior `is_known` to be good,
+        it takes many answers to move away from it.
         """
         if not answers.inputs:
             raise InputError("there are no development rows")
@@ -72,7 +77,8 @@ class Pool:
                 wanted.append(shares / shares.sum())
         if not features:
             raise InputError("no model has a right answer for the development data in its lists")
-        return replace(self, weights=fit_choice(features, wanted, self.weights, _PENALTY))
+        penalty = max(_PENALTY, is_known * _PENALTY_IF_KNOWN / len(features) ** 2)
+        return replace(self, weights=fit_choice(features, wanted, self.weights, penalty))
 
     def rank(self, inputs: Sequence[Any], k: int) -> list[Ranking]:
         found = self._distributions(inputs)

@@ -6,12 +6,22 @@ from wugsmith.data.children.nouns import Cell, Change, Lexicon, Noun
 
 
 def predictors(lexicon: pd.DataFrame, items: pd.DataFrame) -> pd.DataFrame:
-    """The items, with three counts from the lexicon.
+    """Count each item's frequency and neighbours in the lexicon.
 
     `form_frequency` is the right form's. `density_by_form` counts the other nouns that make this
-    case by the same change. `density_by_class` counts the other nouns of the same class: those
-    that change alike in every oblique case that both are heard in, of which there are two or
-    more (or one, if the noun has no more).
+    case by the same change. `density_by_class` counts the other nouns of the same class: those that
+    change alike in every oblique case that both are heard in, of which there are two or more (or
+    one, if the noun has no more).
+
+    Args:
+        lexicon: As from `read_lexicon`.
+        items: As from `read_rates`. Rates are not needed.
+
+    Returns:
+        The items, with those three columns.
+
+    Raises:
+        InputError: A row is invalid, or an item has no known form.
     """
     nouns = Lexicon(lexicon)
     targets = list(zip(nouns.cells(items), nouns.right_forms(items), strict=True))

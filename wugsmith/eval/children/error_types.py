@@ -25,7 +25,18 @@ def label(lexicon: Lexicon, cell: Cell, right: str, said: str, slipped: bool) ->
 
 
 def label_responses(lexicon: pd.DataFrame, responses: pd.DataFrame) -> pd.Series:
-    """The type of each thing that children said: items with a column `response`, in IPA."""
+    """Say what type of error, if any, each of the children's responses is.
+
+    Args:
+        lexicon: As from `read_lexicon`.
+        responses: Items with a column `response`, in IPA.
+
+    Returns:
+        The type of each, under its index label.
+
+    Raises:
+        InputError: A column is missing, or a row is invalid.
+    """
     nouns = Lexicon(lexicon)
     said = map(plain, checked(responses, ["response"]).response)
     trials = zip(nouns.cells(responses), nouns.right_forms(responses), said, strict=True)

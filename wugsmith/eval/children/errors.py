@@ -23,13 +23,23 @@ _OTHER_NAMES = {
 
 
 def expected_errors(model: ChildModel, items: pd.DataFrame) -> pd.DataFrame:
-    """For each item, the probability of each type of error and of each direction.
+    """Give each item the probability of each type of error, and of each direction.
 
     An error of class or stem is `over_regularised` if more nouns make its change than make the
     right one, and `over_irregularised` if fewer. Another form of the noun goes `to_more_frequent`
     or `to_less_frequent`. `rivals_more_frequent` and `rivals_less_frequent` are what these two
-    would be if the child picked among the noun's forms blindly. `unlisted` is the probability
-    past the 100 likeliest forms, which has no type.
+    would be if the child picked among the noun's forms blindly.
+
+    Args:
+        model: A fitted `NoisyRetrieval`.
+        items: As from `read_rates`. Rates are not needed.
+
+    Returns:
+        A row for each item. `unlisted` is the probability past the 100 likeliest forms, which has
+        no type.
+
+    Raises:
+        InputError: An item is invalid, or has no known form.
     """
     lexicon = model.lexicon
     cells, right = lexicon.cells(items), lexicon.right_forms(items)
@@ -46,7 +56,14 @@ def expected_errors(model: ChildModel, items: pd.DataFrame) -> pd.DataFrame:
 
 
 def error_profile(errors: pd.DataFrame) -> pd.Series:
-    """Sum up `expected_errors`: the error rate, then each column as a share of the typed errors."""
+    """Sum up a model's errors over all items.
+
+    Args:
+        errors: From `expected_errors`.
+
+    Returns:
+        The `error_rate`, and then each column as a share of the errors that have a type.
+    """
     typed = errors[list(ERROR_TYPES)].to_numpy().sum()
     rate = pd.Series({"error_rate": (typed + errors.unlisted.sum()) / len(errors)})
     return pd.concat([rate, errors.sum() / (typed or np.nan)])
@@ -55,10 +72,19 @@ def error_profile(errors: pd.DataFrame) -> pd.Series:
 def compare_error_types(
     profile: pd.Series, counts: Mapping[str, float] | pd.Series
 ) -> pd.DataFrame:
-    """Children's counts of each type beside the model's shares, with Wilson 95% intervals.
+    """Set children's counts of each type of error beside the model's shares.
 
-    A type that `counts` leaves out was not coded, so both sides are shares of the types given.
-    `attrs` holds the total variation `distance`, and a G-test: `g` and `p_value`.
+    Args:
+        profile: From `error_profile`.
+        counts: By type. One that is left out was not coded, so both sides are shares of the types
+            given.
+
+    Returns:
+        A row for each type, with Wilson 95% intervals. `attrs` holds the total variation
+        `distance`, and a G-test: `g` and `p_value`.
+
+    Raises:
+        InputError: A type is unknown, or there are under two types or no errors.
     """
     from scipy.stats import power_divergence
     from statsmodels.stats.proportion import proportion_confint

@@ -11,7 +11,19 @@ from wugsmith.eval.comparison_plot import Plot, saved
 
 
 def plot_rates(scored: pd.DataFrame, path: StrPath | None = None, title: str = "") -> Figure:
-    """Each item's rate against its probability, from `evaluate` or `cross_validate`."""
+    """Plot each item's rate against the model's probability.
+
+    Args:
+        scored: From `evaluate` or `cross_validate`.
+        path: A `.png`, `.pdf` or `.svg` file to save it in.
+        title: Text above the plot.
+
+    Returns:
+        The figure.
+
+    Raises:
+        InputError: The path has another ending.
+    """
     figure, axes = _blank(4.2, 4.2, title)
     for case, items in scored.groupby("case"):
         axes.scatter(items.probability, items.rate, s=16, alpha=0.7, linewidths=0, label=case)
@@ -27,7 +39,19 @@ def plot_rates(scored: pd.DataFrame, path: StrPath | None = None, title: str = "
 def plot_error_types(
     shares: pd.Series | pd.DataFrame, path: StrPath | None = None, title: str = ""
 ) -> Figure:
-    """An `error_profile`, several side by side, or a table from `compare_error_types`."""
+    """Plot the share of each type of error.
+
+    Args:
+        shares: An `error_profile`, several side by side, or a table from `compare_error_types`.
+        path: A `.png`, `.pdf` or `.svg` file to save it in.
+        title: Text above the plot.
+
+    Returns:
+        The figure.
+
+    Raises:
+        InputError: The path has another ending.
+    """
     table = shares.to_frame("model") if isinstance(shares, pd.Series) else shares
     if "error_type" in table:
         table = table.set_index("error_type")[["children", "model"]]
@@ -45,7 +69,19 @@ def plot_error_types(
 def plot_learning_curve(
     curve: pd.DataFrame, path: StrPath | None = None, title: str = ""
 ) -> Figure:
-    """A table from `learning_curve`."""
+    """Plot accuracy and errors as the input grows.
+
+    Args:
+        curve: From `learning_curve`.
+        path: A `.png`, `.pdf` or `.svg` file to save it in.
+        title: Text above the plot.
+
+    Returns:
+        The figure.
+
+    Raises:
+        InputError: The path has another ending.
+    """
     figure, axes = _blank(6, 3.4, title)
     axes.plot(curve.tokens, curve.accuracy, "o-", color="black", label="correct")
     for name in ERROR_TYPES:

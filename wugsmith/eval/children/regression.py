@@ -13,10 +13,22 @@ TERMS = ["intercept", "frequency", "density", "frequency:density"]
 def regress(
     lexicon: pd.DataFrame, scored: pd.DataFrame, density: str = "form", children: int = CHILDREN
 ) -> pd.DataFrame:
-    """Binomial regressions of `rate` and of `probability`, in a table from `cross_validate`.
+    """Regress the children's rates, and the model's probabilities, on frequency and density.
 
-    Predictors are standardised logs of 1 + the count; `density` is by `"form"` or by `"class"`.
-    The 95% intervals and p-values are clustered by lemma, which allows for overdispersion.
+    The regressions are binomial. Predictors are standardised logs of 1 + the count.
+
+    Args:
+        lexicon: As from `read_lexicon`.
+        scored: From `cross_validate` or `evaluate`.
+        density: By `"form"` or by `"class"`, as `predictors` explains.
+        children: How many children each rate comes from.
+
+    Returns:
+        A row for each term. The 95% intervals and p-values are clustered by lemma, which allows for
+        overdispersion.
+
+    Raises:
+        InputError: There are under five lemmas, or something does not vary.
     """
     from statsmodels.genmod.families import Binomial
     from statsmodels.genmod.generalized_linear_model import GLM

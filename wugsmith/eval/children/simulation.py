@@ -22,10 +22,21 @@ def simulate_cohort(
     spread: float = 0.5,
     seed: int = 0,
 ) -> pd.DataFrame:
-    """One answer from each child to each item: `child lemma case form error_type route`.
+    """Put every item to each of some simulated children.
 
-    A child who has heard less leans more on analogy, so its strength is log-normal across
-    children, with the standard deviation `spread`.
+    Args:
+        model: A fitted `NoisyRetrieval`.
+        items: As from `read_rates`. Rates are not needed.
+        children: How many to simulate.
+        spread: A child who has heard less leans more on analogy, so its strength is log-normal
+            across children, with this standard deviation.
+        seed: The same seed gives the same result.
+
+    Returns:
+        The columns `child`, `lemma`, `case`, `form`, `error_type` and `route`.
+
+    Raises:
+        InputError: An item is invalid, or `children` or `spread` is out of range.
     """
     check_children(children)
     if not 0 <= spread <= 10:
@@ -42,10 +53,22 @@ def simulate_cohort(
 def learning_curve(
     model: ChildModel, items: pd.DataFrame, shares: Sequence[float] = SHARES, seed: int = 0
 ) -> pd.DataFrame:
-    """Accuracy and errors after hearing each share of the lexicon's tokens.
+    """Follow accuracy and errors as the input grows.
 
-    Each sample of tokens holds the smaller ones, and is learned afresh with the model's
-    parameters. A child who has never heard a case answers with the bare lemma.
+    Each sample of tokens holds the smaller ones, and is learned afresh with the model's parameters.
+    A child who has never heard a case answers with the bare lemma.
+
+    Args:
+        model: A fitted `NoisyRetrieval`.
+        items: As from `read_rates`. Rates are not needed.
+        shares: Of the lexicon's tokens, each above 0 and at most 1.
+        seed: The same seed gives the same result.
+
+    Returns:
+        For each share, the `tokens` and `forms` heard, `accuracy`, and each type of error.
+
+    Raises:
+        InputError: An item is invalid, or a share is out of range.
     """
     if not len(shares) or not all(0 < share <= 1 for share in shares):
         raise InputError("each share of the input must be above 0 and at most 1")

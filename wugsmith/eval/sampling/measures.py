@@ -19,10 +19,20 @@ Names = Iterable[str] | str
 def diversity(
     languages: Names, source: Source = "grambank", reference: Names | None = None
 ) -> dict[str, Any]:
-    """Distances, coverage of feature values, and the families and areas that are missing.
+    """Measure how diverse a sample of languages is.
 
-    `feature_jaccard` compares the shares of feature values with those of `reference`, which by
-    default is the source's frame. Missing families come largest first.
+    Args:
+        languages: Their names or codes, or the name of a data set.
+        source: The database of features: a name such as `grambank` or `wals`, or data of your own.
+        reference: The languages whose shares of feature values `feature_jaccard` compares with. By
+            default, the source's frame.
+
+    Returns:
+        Distances, coverage of feature values, and the areas and families that are missing, largest
+        first.
+
+    Raises:
+        InputError: There are no languages, or one is unknown.
     """
     typology = load_typology(source)
     if not (codes := typology.find(languages_of(languages))):
@@ -69,6 +79,17 @@ def minmax_jaccard(
 
     >>> minmax_jaccard([4.2, 5.9], [4.5, 4.7, 5.1, 8.0])
     0.6
+
+    Args:
+        values: A number for each language of a sample.
+        reference: The same for the languages to compare with.
+        width: Of the histograms' bins.
+
+    Returns:
+        From 0, for no overlap, to 1.
+
+    Raises:
+        InputError: One side has no numbers, or the width is not above 0.
     """
     if reference is None:
         reference = catalogue.load("word_lengths", "world", "teddi").word_length

@@ -28,10 +28,24 @@ def select(
     bins: int = 5,
     seed: int = 0,
 ) -> pd.DataFrame:
-    """k languages, after those that you `have`. `attrs` holds `mpd` and `smallest_distance`.
+    """Choose a sample of languages.
 
-    `among` and `have` are lists of languages, or the name of a data set. A stratified sample
-    takes turns among the values of `by`, or among `bins` of a number for each language.
+    Args:
+        k: How many to choose, after those that you `have`.
+        method: Such as `maxsum`, `maxmin`, `stratified` or `random`.
+        source: The database of features: a name such as `grambank` or `wals`, or data of your own.
+        among: The languages to choose from, or the name of a data set.
+        have: The languages that are in the sample already, or the name of a data set.
+        by: What a stratified sample takes turns among: a column such as `family`, or a value for
+            each language.
+        bins: How many strata to make, if those values are numbers.
+        seed: The same seed gives the same result.
+
+    Returns:
+        A row for each language. `attrs` holds `mpd` and `smallest_distance`.
+
+    Raises:
+        InputError: A method or a language is unknown, or `k` is out of range.
     """
     choose(dict.fromkeys(METHODS), method, "method")
     is_wals, rng = method.startswith("wals"), np.random.default_rng(limits.check_seed(seed))

@@ -26,11 +26,20 @@ def describe(
     size: int | None = None,
     seed: int = 0,
 ) -> pd.DataFrame:
-    """Word length in graphemes, type-token ratio, and unigram entropy in bits.
+    """Measure word length in graphemes, type-token ratio, and unigram entropy in bits.
 
-    `texts` maps languages to texts, or is a table with `language`, `text` and the columns `by`.
-    The measures depend on length, so each text gives one run of `size` words: by default as
-    many as the shortest has, and at most 10,000.
+    Args:
+        texts: Texts by language, or a table with `language`, `text` and the columns in `by`.
+        by: Columns, such as a genre, whose values are measured apart.
+        size: The measures depend on length, so each text gives one run of so many words: by default
+            as many as the shortest has, and at most 10,000.
+        seed: The same seed gives the same result.
+
+    Returns:
+        A row for each text, with `word_length`, `ttr` and `entropy`.
+
+    Raises:
+        InputError: A column is missing, or a text is shorter than `size`.
     """
     if not isinstance(texts, pd.DataFrame):
         texts = pd.DataFrame({"language": list(texts), "text": list(texts.values())})

@@ -59,9 +59,16 @@ PRETRAINED = Settings(256, 1, 2_200, 16, 0.001, 0.1, 0.01)
 
 
 class GappingResolver:
-    """`encoder` is `scratch`, a folder, or a name on Hugging Face. `settings` are of `Settings`.
+    """Finds gapping in sentences, and marks its elements.
 
-    With `checkpoint`, a path to start a file's name with, a run that is killed can resume.
+    Args:
+        encoder: `scratch`, a folder, or a name on Hugging Face.
+        seed: The same seed gives the same model on the same kind of processor.
+        checkpoint: The start of a file's name. With one, a run that is killed can resume.
+        **settings: Fields of `Settings`, such as `epochs`, `width` or `learning_rate`.
+
+    Raises:
+        InputError: A setting is out of range.
     """
 
     kind = "gapping/resolver"
@@ -79,7 +86,18 @@ class GappingResolver:
         self.checks: list[Check] = []
 
     def fit(self, sentences: pd.DataFrame, dev: pd.DataFrame | None = None) -> "GappingResolver":
-        """Sentences may have a class and no spans. With `dev`, the best epoch on it is kept."""
+        """Train the network.
+
+        Args:
+            sentences: As from `read_gapping`. Some may have a class and no spans.
+            dev: Held-out sentences. The epoch that is best on them is kept.
+
+        Returns:
+            This model.
+
+        Raises:
+            InputError: The sentences lack a class or any spans, or the encoder cannot be used.
+        """
         table, settings = as_sentences(sentences, labelled=True), self.settings
         held_out = table[:0] if dev is None else as_sentences(dev, labelled=True)
         if not ((table["class"] == 1) & (table.cV != "")).any() or table["class"].all():
@@ -104,7 +122,17 @@ class GappingResolver:
         return self
 
     def predict(self, sentences: Sentences) -> pd.DataFrame:
-        """The AGRR-2019 columns, and the `probability` of gapping."""
+        """Find and resolve the gapping in sentences.
+
+        Args:
+            sentences: One sentence, several, or a DataFrame with `text`.
+
+        Returns:
+            The AGRR-2019 columns, and the `probability` of gapping.
+
+        Raises:
+            InputError: The model is not fitted, or a sentence is empty or too long.
+        """
         if not hasattr(self, "network"):
             raise InputError("the model is not fitted yet: call fit first")
         table = as_sentences(sentences)
@@ -121,7 +149,11 @@ class GappingResolver:
         return table.assign(**found, probability=probabilities)
 
     def history(self) -> pd.DataFrame:
-        """Scores on `dev` while fitting. `accuracy` is the mean probability of the right class."""
+        """List the scores on the development data while fitting.
+
+        Returns:
+            `epoch`, `seconds`, `loss` and `accuracy`, the mean probability of the right class.
+        """
         return pd.DataFrame(self.checks, columns=list(Check._fields))
 
     def _open_encoder(self, table: pd.DataFrame) -> Scratch | Pretrained:
@@ -180,7 +212,14 @@ class GappingResolver:
         return prepared
 
     def save(self, path: StrPath) -> None:
-        """One file that holds the encoder too, so that it opens without a download."""
+        """Write one file. It holds the encoder too, and so opens without a download.
+
+        Args:
+            path: The file. Only a model is replaced.
+
+        Raises:
+            InputError: Another kind of file is there.
+        """
         folder = Path(self.encoder_name)  # The folders of this machine are left out.
         name = folder.name if folder.is_dir() else self.encoder_name
         state = {"name": name, "seed": self.seed, "settings": asdict(self.settings)}
@@ -190,6 +229,14 @@ class GappingResolver:
 
     @classmethod
     def from_archive(cls, archive: Archive) -> "GappingResolver":
+        """Unpack a model, as `wugsmith.load` does.
+
+        Args:
+            archive: What its file holds.
+
+        Returns:
+            The model.
+        """
         model = cls(archive.state["name"], archive.state["seed"], **archive.state["settings"])
         encoder = archive.part("encoder")
         model.encoder = ENCODERS[encoder.kind].from_archive(encoder)

@@ -122,6 +122,14 @@ class AnalogySolver(Model):
 
     @classmethod
     def from_archive(cls, archive: Archive) -> Self:
+        """Unpack a model, as `wugsmith.load` does.
+
+        Args:
+            archive: What its file holds.
+
+        Returns:
+            The model.
+        """
         words = archive.state["words"]
         model = archive.build("model") if "model" in archive.state else None
         return cls(model, words and list(map(compose, words)))

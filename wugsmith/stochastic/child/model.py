@@ -234,6 +234,14 @@ class NoisyRetrieval(Model):
 
     @classmethod
     def from_archive(cls, archive: Archive) -> Self:
+        """Unpack a model, as `wugsmith.load` does.
+
+        Args:
+            archive: What its file holds.
+
+        Returns:
+            The model.
+        """
         model = cls()
         vars(model).update({name: archive.state[name] for name in _SAVED})
         valid({name: model.parameters[name] for name in PRIORS})

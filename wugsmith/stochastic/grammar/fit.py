@@ -349,6 +349,14 @@ class Fit(Model):
 
     @classmethod
     def from_archive(cls, archive: Archive) -> Self:
+        """Unpack a model, as `wugsmith.load` does.
+
+        Args:
+            archive: What its file holds.
+
+        Returns:
+            The model.
+        """
         state, arrays, chain = archive.state, archive.arrays, load_chain(archive)
         groups = {
             column: Groups(levels, arrays[f"mean{i}"], arrays[f"spread{i}"])

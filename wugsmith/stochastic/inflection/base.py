@@ -102,11 +102,27 @@ class Inflector(FormModel):
 
     @abstractmethod
     def rank(self, cells: Sequence[Cell], k: int) -> list[Ranking]:
-        """The k likeliest forms of each cell."""
+        """Rank the forms of inputs that are already checked. `predict` takes tables.
+
+        Args:
+            cells: Lemmas in decomposed letters, each with its bundle of tags.
+            k: The most forms for each.
+
+        Returns:
+            For each input, its forms with their log probabilities, likeliest first.
+        """
 
     @abstractmethod
     def score(self, cells: Sequence[Cell], forms: Sequence[str]) -> np.ndarray:
-        """The log probability of one form for each cell."""
+        """Score forms of inputs that are already checked. `log_probabilities` takes tables.
+
+        Args:
+            cells: Lemmas in decomposed letters, each with its bundle of tags.
+            forms: One form for each.
+
+        Returns:
+            The natural log of the probability of each.
+        """
 
     def paradigm(self, lemma: str, tags: Iterable[str] | None = None, k: int = 1) -> pd.DataFrame:
         """Inflect one lemma for many cells.

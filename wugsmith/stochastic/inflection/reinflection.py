@@ -121,6 +121,14 @@ class Reinflector(FormModel):
 
     @classmethod
     def from_archive(cls, archive: Archive) -> Self:
+        """Unpack a model, as `wugsmith.load` does.
+
+        Args:
+            archive: What its file holds.
+
+        Returns:
+            The model.
+        """
         inflector = archive.build("inflector")
         model = cls(type(inflector), archive.state["seed"])
         model.columns, model.spelling = (

@@ -47,7 +47,17 @@ class CognateModel(Model, Generic[Input]):
         """The log probability of one word for each input."""
 
     def reflexes(self, table: pd.DataFrame) -> list[Reflexes]:
-        """The rows of a segmented table, with the daughters in the order of training."""
+        """List the words of each row.
+
+        Args:
+            table: Cognate sets whose words are segmented.
+
+        Returns:
+            For each row, its languages and their words, in the order of training.
+
+        Raises:
+            InputError: The model does not know one of the languages, or a set is past the limit.
+        """
         self._check_fitted()
         for name in daughters_of(table):
             self._check_language(name)
@@ -106,11 +116,31 @@ class Reconstructor(CognateModel[Reflexes]):
     protoforms: list[Word]
 
     def inputs(self, table: pd.DataFrame) -> list[Reflexes | None]:
-        """The reflexes in each row of a segmented table, or None if it has none."""
+        """Turn a table into what `rank` and `score` take.
+
+        Args:
+            table: Cognate sets whose words are segmented.
+
+        Returns:
+            The reflexes in each row, or None where it has none.
+
+        Raises:
+            InputError: The model does not know one of the languages, or a set is past the limit.
+        """
         return [reflexes or None for reflexes in self.reflexes(table)]
 
     def examples(self, items: pd.DataFrame) -> tuple[list[Reflexes], list[Word]]:
-        """The rows that can be learned from. Of several protoforms, the first counts."""
+        """Pick out the rows that can be learned from.
+
+        Args:
+            items: Cognate sets, with the protoform under `form`. Of several, the first counts.
+
+        Returns:
+            Their reflexes, and their protoforms.
+
+        Raises:
+            InputError: No set has both a protoform and a reflex.
+        """
         table = segmented(items)
         protoforms = _first_forms(table)
         pairs = list(filter(all, zip(self.reflexes(table), protoforms, strict=True)))

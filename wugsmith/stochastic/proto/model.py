@@ -82,13 +82,29 @@ class SoundCorrespondences(Reconstructor):
         return self
 
     def rank(self, sets: Sequence[Reflexes], k: int) -> list[Ranking]:
-        """The k likeliest protoforms of each set, with their log probabilities."""
+        """Rank the protoforms of inputs that are already checked. `predict` takes tables.
+
+        Args:
+            sets: What `inputs` gave.
+            k: The most protoforms for each.
+
+        Returns:
+            For each input, its protoforms with their log probabilities, likeliest first.
+        """
         return [
             list(self._distribution(reflexes).items())[:k] for reflexes in progress(sets, "set")
         ]
 
     def score(self, sets: Sequence[Reflexes], protoforms: Sequence[Word]) -> np.ndarray:
-        """The log probability of one protoform for each set."""
+        """Score protoforms of inputs that are already checked. `log_probabilities` takes tables.
+
+        Args:
+            sets: What `inputs` gave.
+            protoforms: One protoform for each.
+
+        Returns:
+            The natural log of the probability of each.
+        """
         lists = {reflexes: self._distribution(reflexes) for reflexes in dict.fromkeys(sets)}
         missed = np.log(1 - self.coverage)
         return np.array(
@@ -166,7 +182,14 @@ class SoundCorrespondences(Reconstructor):
 
     @classmethod
     def from_archive(cls, archive: Archive) -> Self:
-        """The model that `to_archive` gave these contents."""
+        """Unpack a model, as `wugsmith.load` does.
+
+        Args:
+            archive: What its file holds.
+
+        Returns:
+            The model.
+        """
         state = archive.state
         model = cls(state["seed"], state["width"])._recall(state)
         model.corpus = Corpus(model.daughters, model.sets, model.protoforms, archive.arrays["cuts"])

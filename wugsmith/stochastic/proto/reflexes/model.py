@@ -153,7 +153,15 @@ class ReflexPredictor(CognateModel[Question]):
         return self._tabulated(rows, self.rank(list(asked.values()), k))
 
     def rank(self, sets: Sequence[Question], k: int) -> list[Ranking]:
-        """The k likeliest words for each question, with their log probabilities."""
+        """Rank the words of inputs that are already checked. `predict` takes tables.
+
+        Args:
+            sets: What `inputs` gave.
+            k: The most words for each.
+
+        Returns:
+            For each input, its words with their log probabilities, likeliest first.
+        """
         rankings: dict[int, Ranking] = {}
         for number, slots in self._slots(sets):
             coded = best_words(slots.lattice, max(_LEAST_WIDTH, 2 * k))
@@ -166,7 +174,15 @@ class ReflexPredictor(CognateModel[Question]):
         return [rankings[number] for number in range(len(sets))]
 
     def score(self, sets: Sequence[Question], words: Sequence[Word]) -> np.ndarray:
-        """The log probability of one word for each question."""
+        """Score words of inputs that are already checked. `log_probabilities` takes tables.
+
+        Args:
+            sets: What `inputs` gave.
+            words: One word for each.
+
+        Returns:
+            The natural log of the probability of each.
+        """
         logs = np.full(len(sets), -np.inf)
         for number, slots in self._slots(sets):
             word, own = words[number], set().union(*slots.words)
@@ -176,7 +192,17 @@ class ReflexPredictor(CognateModel[Question]):
         return logs
 
     def inputs(self, table: pd.DataFrame) -> list[Question | None]:
-        """The question in each row of a segmented table, or None if it has no other word."""
+        """Turn a table into what `rank` and `score` take.
+
+        Args:
+            table: Segmented cognate sets, with the `language` to predict in each.
+
+        Returns:
+            The question in each row, or None where it has no other word.
+
+        Raises:
+            InputError: There is no column `language`, or the model does not know a language.
+        """
         if "language" not in table:
             raise InputError("name the language to predict in a column 'language', or use fill")
         rows = zip(table.language.tolist(), self.reflexes(table), strict=True)
@@ -198,7 +224,14 @@ class ReflexPredictor(CognateModel[Question]):
 
     @classmethod
     def from_archive(cls, archive: Archive) -> Self:
-        """The model that `to_archive` gave these contents."""
+        """Unpack a model, as `wugsmith.load` does.
+
+        Args:
+            archive: What its file holds.
+
+        Returns:
+            The model.
+        """
         state, model = archive.state, cls(archive.state["seed"])
         model.ancestor, model.daughters = state["ancestor"], state["daughters"]
         model.spelling, model.coverage = Spelling(**state["spelling"]), float(state["coverage"])
