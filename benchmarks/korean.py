@@ -1,50 +1,46 @@
-"""Print tables of docs/results.md: `python benchmarks/korean.py [PART...]`.
+"""Print the figures of docs/results.md: `python benchmarks/korean.py [PART...]`.
 
-The parts are choice, test, failures, corpora and speed. `test` also redraws the page's plot.
+The parts are choice, test, patterns, corpora and speed. `choice` also redraws the page's plot.
 """
 
 import sys
+import time
 from collections import Counter, defaultdict
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from common import command, header, row
-from grammars import cpu_seconds
+from common import header, row
 
 import wugsmith as ws
-from wugsmith.data.catalogue import fetch
+from wugsmith.data.korean.coding import analyse
+from wugsmith.eval.comparison import folds_of
 from wugsmith.stochastic import korean
 from wugsmith.stochastic.korean import FEATURES, KoreanModel
-from wugsmith.stochastic.korean.coding import analyse
 
 PLOT = Path(__file__).parent.parent / "docs" / "images" / "korean.png"
+EXPERIMENT, FOLDS = ("train", "dev", "test"), 8
+# One order of the rules on each side of opacity stands for the rest.
+COMPARED = [*korean.GRAMMARS[:4], "rules-TSNL", "rules-STNL"]
 
 
 def load(*splits):
     return pd.concat([ws.data.load("korean", "kor", split) for split in splits], ignore_index=True)
 
 
-def show(table):
-    header(
-        "Grammar",
-        "Marginal",
-        "Joint",
-        "Behind the best",
-        "95% interval",
-        *["ΔBIC"] * ("delta_bic" in table),
-    )
+def choice():
+    """Cross-validation over all 23 speakers."""
+    responses, models = load(*EXPERIMENT), {name: KoreanModel(name) for name in COMPARED}
+    table = ws.eval.cross_validate(models, responses, folds=FOLDS)
+    header("Grammar", "Marginal", "Joint", "Behind the best", "95% interval")
     for of in table.itertuples():
         losses = (f"{value:.3f}" for value in (of.nll_marginal, of.nll_joint, of.difference))
-        bic = [f"{of.delta_bic:.0f}"] if "delta_bic" in table else []
-        row(f"`{of.grammar}`", *losses, f"{of.low:z.3f} to {of.high:z.3f}", *bic)
-
-
-def choice():
-    models = {name: KoreanModel(name) for name in ("average", *korean.GRAMMARS)}
-    show(table := ws.eval.cross_validate(models, load("train", "dev"), folds=8))
-    best = (table["nll_marginal"] + table["nll_joint"]).idxmin()
-    print("\nLowest sum of the two losses:", table["grammar"][best])
+        row(f"`{of.grammar}`", *losses, f"{of.low:z.3f} to {of.high:z.3f}")
+    fold = folds_of(KoreanModel.task, responses, None, FOLDS, seed=0)
+    losses = [table_losses(responses[fold != n], responses[fold == n]) for n in range(FOLDS)]
+    means = np.average(losses, axis=0, weights=np.bincount(fold))
+    row("frequency table", *(f"{value:.3f}" for value in means), "", "")
+    ws.eval.plot_comparison(table, PLOT)
 
 
 def cells(responses):
@@ -70,25 +66,28 @@ def table_loss(train, test, strength):
     return loss / len(test)
 
 
+def table_losses(train, test):
+    """The table's marginal loss, and its joint loss at the strength that suits `train` best."""
+    strength = min([1, 2, 4, 8, 16], key=lambda value: table_loss(train, train, value))
+    return [table_loss(train, test, value) for value in (1e12, strength)]
+
+
 def test():
+    """The task's own split. Its test speakers took part in choosing the default."""
     train, held_out = load("train"), load("test")
-    show(table := korean.compare(train, held_out, ["average", *korean.GRAMMARS]))
-    ws.eval.plot_comparison(table, PLOT)
     header("Model", "Marginal", "Joint")
     for name, model in {
         "default": KoreanModel().fit(train),
-        "without stem effects": KoreanModel(stem_effects=False).fit(train),
         "with backgrounds": KoreanModel().fit(train, backgrounds=load("backgrounds")),
     }.items():
         found = korean.score(model, held_out)
         row(name, f"{found['nll_marginal']:.3f}", f"{found['nll_joint']:.3f}")
-    strength = min([1, 2, 4, 8, 16], key=lambda value: table_loss(train, train, value))
-    row("frequency table", *(f"{table_loss(train, held_out, s):.3f}" for s in (1e12, strength)))
+    row("frequency table", *(f"{value:.3f}" for value in table_losses(train, held_out)))
 
 
-def failures():
-    """Rates in the training data, and what each grammar expects for a new speaker."""
-    train = load("train", "dev")
+def patterns():
+    """Rates in the experiment, and what each grammar expects for a new speaker."""
+    responses = load(*EXPERIMENT)
     rates = {
         "lC-t: tense, C kept": ("C_deletion == 0", "Tensification"),
         "lC-t: tense, C deleted": ("C_deletion == 1", "Tensification"),
@@ -102,11 +101,11 @@ def failures():
             rows = outcomes.query(condition).dropna(subset=feature)
             yield f"{np.average(rows[feature].astype(float), weights=rows[weight]):.2f}"
 
-    train = train[train["suffix"].isin(["ta", "na"])]
+    before_consonants = responses[responses["suffix"].isin(["ta", "na"])]
     header("", *rates)
-    row("observed", *shares(train, "count"))
-    for name in [*korean.GRAMMARS[:4], "rules-TSNL", "rules-STNL", "rules-TNSL", "rules-TLSN"]:
-        predicted = KoreanModel(name).fit(load("train", "dev")).predict(train)
+    row("observed", *shares(before_consonants, "count"))
+    for name in COMPARED:
+        predicted = KoreanModel(name).fit(responses).outcomes(before_consonants)
         row(f"`{name}`", *shares(predicted, "probability"))
 
 
@@ -136,19 +135,19 @@ def corpora():
 
 
 def speed():
-    train, paths = load("train"), [fetch("korean", "kor", split) for split in ("train", "test")]
-    header("Task", "CPU time")
-    for name in "rules-TSNL", "stratal":
-        plain = KoreanModel(name, speaker_effects=False, stem_effects=False)
-        row(
-            f"`{name}` without random effects: compiled and fitted",
-            f"{cpu_seconds(plain.fit, train):.2f} s",
-        )
-    row("The default, with random effects", f"{cpu_seconds(KoreanModel().fit, train):.2f} s")
-    row("`wugsmith korean compare`", f"{command('korean', 'compare', *paths).cpu_seconds:.1f} s")
+    """The 12 training speakers, and copies of them under other names."""
+    train = load("train")
+    KoreanModel().fit(train[:200])
+    header("Speakers", "Fit", "Standard errors")
+    for copies in 1, 10:
+        speakers = (train.assign(speaker=train["speaker"] + str(n)) for n in range(copies))
+        responses, start = pd.concat(speakers), time.process_time()
+        model, fitted = KoreanModel().fit(responses), time.process_time()
+        model.summary()
+        row(12 * copies, f"{fitted - start:.1f} s", f"{time.process_time() - fitted:.1f} s")
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (speed, choice, test, failures, corpora)}
+    parts = {part.__name__: part for part in (speed, choice, test, patterns, corpora)}
     for name in sys.argv[1:] or parts:
         parts[name]()

@@ -26,7 +26,6 @@ FORMATS = Path(__file__).with_name("formats")
 FILES = {Archive.read(path).kind: path for path in sorted(FORMATS.glob("*/*.wug"))}
 FILES["inflect/edit"] = max(FORMATS.glob("*/edit-features-*.wug"))  # It opens without a refit.
 del FILES["gapping/resolver"]  # It labels spans, and lists no strings.
-del FILES["korean/model"]
 PATHS = sorted({*FILES.values(), *FORMATS.glob(f"{FORMAT}/*.wug")})
 K = 3
 

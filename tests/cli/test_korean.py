@@ -28,6 +28,16 @@ def test_fit_predict_score_compare(run, write, tmp_path):
     assert losses["parallel"] > losses[korean.DEFAULT] and plot.exists()
 
 
+def test_hangul_comes_back_as_ipa_and_a_column_gives_the_class(run, write, tmp_path):
+    run("korean", "fit", write(HEADER + ROWS), "-o", model := tmp_path / "model.wug")
+    words = "word,stem,suffix,POS\nhill,산,도,Noun\nwear,신,고,\nhelp,돕,아,irregular\nr,sin,la,n\n"
+    header, *rows = run("korean", "predict", model, write(words, "words.csv")).rows
+    best = pd.DataFrame(rows, columns=header).drop_duplicates("word")
+    assert best["surface"].tolist() == ["santo", "sink*o", "towa", "silla"]
+    failed = run("korean", "predict", model, write(words + "x,산,도,adverb\n", "bad.csv"))
+    assert failed.status == 2 and "line 6: the class is 'adverb'" in failed.err
+
+
 def test_the_default_is_the_librarys():
     assert inspect.signature(commands.fit).parameters["grammar"].default == korean.DEFAULT
 

@@ -33,7 +33,7 @@ Notation = Annotated[
     typer.Option(help="Of stems and suffixes that are not in Hangul."),
 ]
 SpeakerEffects = Annotated[bool, typer.Option(help="Let each process's rate vary by speaker.")]
-StemEffects = Annotated[bool, typer.Option(help="Let deletion vary by stem.")]
+StemEffects = Annotated[bool, typer.Option(help="Let the deletion of /l/ vary by stem.")]
 _GRAMMARS = (
     "parallel, opaque-parallel, stratal, serial, rules-mixture, an order such as rules-TSNL, "
     "or average (of stratal and rules-TSNL)"
@@ -47,7 +47,7 @@ def fit(
         typer.Argument(help="Experiments or corpora, and if you wish a dictionary or backgrounds."),
     ],
     output: Output,
-    grammar: Annotated[str, typer.Option(help=f"One of {_GRAMMARS}.")] = "average",
+    grammar: Annotated[str, typer.Option(help=f"One of {_GRAMMARS}.")] = "stratal",
     speaker_effects: SpeakerEffects = True,
     stem_effects: StemEffects = True,
     notation: Notation = "romanisation",
@@ -92,13 +92,16 @@ def predict(
     encoding: Encoding = "utf-8",
     as_json: Json = False,
 ) -> None:
-    """Give every outcome of each word its probability."""
+    """Give every outcome of each word its probability. Hangul comes back as IPA.
+
+    ITEMS has `stem` and `suffix`, and may have a `class`: verb, noun or irregular.
+    """
     from wugsmith.data.korean.files import read_items
     from wugsmith.experiments.registry import load
 
     fitted = load(model, "korean")
     words = read_items(items, notation, encoding, columns=named_columns(column))
-    table = fitted.predict(words, notation)
+    table = fitted.outcomes(words, notation)
     print_table(table.astype(object).where(table.notna(), None if as_json else "NA"), as_json)
 
 
@@ -164,8 +167,8 @@ def compare(
 
 
 def _responses(table: "Table", notation: Notation, columns: dict[str, Any]) -> "pd.DataFrame":
+    from wugsmith.data.korean.coding import uncoded
     from wugsmith.data.korean.files import read_responses
-    from wugsmith.stochastic.korean.coding import uncoded
 
     rows, path = read_responses(table, notation, columns=columns), table.name
     if set_aside := rows.attrs["set_aside"]:

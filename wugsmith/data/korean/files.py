@@ -10,15 +10,29 @@ from collections.abc import Callable, Container
 from dataclasses import replace
 from functools import cache
 from typing import Literal
+from unicodedata import normalize
 
 import pandas as pd
 
-from wugsmith.data.files.roles import NOT_AVAILABLE, Columns, Kind, Match, Role, ask
+from wugsmith.data.files.roles import NOT_AVAILABLE, Columns, Kind, Match, Role, ask, unheaded
 from wugsmith.data.files.table import Source, Table, as_table
-from wugsmith.data.korean.notation import GLIDES, VOWELS, Notation, spell, to_segments
+from wugsmith.data.korean.notation import GLIDES, VOWELS, Notation, is_hangul, spell, to_segments
 from wugsmith.errors import InputError, quote
 
 FEATURES = ("Tensification", "Nasalization", "L_deletion", "C_deletion", "Lateralization")
+# What a stem may be, with the other names of each. `verb` covers regular adjectives too.
+CLASSES = {
+    "verb": ["", "na", "v", "regular", "regular verb", "adjective", "vv", "va", "동사"],
+    "noun": ["n", "nng", "nnp", "명사"],
+    "irregular": ["irregular verb", "irregular adjective", "irr", "불규칙"],
+}
+_CLASS_OF = {name: own for own, names in CLASSES.items() for name in (own, *names)}
+# The task's own columns that say nothing more, or that give the response away.
+_TASKS_OTHERS = {
+    *("...1", "Trial_Nr", "Trial_Id", "OptionChosen", "TargetWord", "knowledge", "StemType"),
+    *("AffixInitialSegment", "JunctureType", "Production_R", "Production_H", "Morphology_H"),
+    *("SR", "Type", "type", "finalCC", "Notes", "notes", "Exp_Subject_Id", "Frequency"),
+}
 
 _STEM_IN_WORD = Role("morphology", ["morphology_r"])
 _WORD_ROLES = [
@@ -27,6 +41,12 @@ _WORD_ROLES = [
     Role("word", ["word_romanization"]),
     _STEM_IN_WORD,
     Role("juncture", ["ur"]),
+    Role(
+        "class",
+        ["word class", "stem class"],
+        loose=["pos", "part of speech", "품사"],
+        suspects=r"(is)?(noun|irregular)",
+    ),
 ]
 _WORDS = [["stem", "suffix"], ["morphology"], ["word"]]
 _SPEAKER = Role(
@@ -50,7 +70,7 @@ _FEATURE_ROLES = [
 _COUNT = Role(
     "count", ["counts"], loose=["n"], suspects=r"n?(tokens|responses|occurrences)|.+count"
 )
-ITEMS = Kind("a list of Korean words", _WORD_ROLES, _WORDS)
+ITEMS = Kind("a list of Korean words", _WORD_ROLES, _WORDS, keeps_others=True)
 RESPONSES = Kind(
     "a table of responses",
     [*_WORD_ROLES, _SPEAKER, Role("frequency", loose=["freq"]), _COUNT, *_FEATURE_ROLES],
@@ -61,6 +81,7 @@ DICTIONARY = Kind(
     "a dictionary",
     [replace(_STEM_IN_WORD, loose=["stem"]), Role("frequency", loose=["freq"])],
     [["morphology", "frequency"]],
+    keeps_others=True,
 )
 BACKGROUNDS = Kind(
     "a table of speakers",
@@ -92,16 +113,19 @@ def read_items(
         path: A file or DataFrame with `stem` and `suffix`, or with `word`, as in `nvlp-ta`.
         notation: Of words that are not in Hangul: `romanisation` or `ipa`.
         encoding: Of a text file without a byte-order mark.
-        columns: Headings for the roles `stem`, `suffix` and `word`.
+        columns: Headings for the roles `stem`, `suffix`, `word` and `class`.
 
     Returns:
-        Columns `word`, as written, and `stem` and `suffix` in the romanisation.
+        Columns `word`, as written; `stem` and `suffix`, romanised unless they are in Hangul; and
+        `class`, if the table says which stems are a `verb`, a `noun` or `irregular`.
 
     Raises:
         InputError: If a word cannot be read, or cannot be split into a stem and a suffix.
     """
     found = ITEMS.read(path, columns, encoding)
-    return _words(found.table, found.rows, notation)
+    words = _words(found.table, found.rows, notation, keeps_hangul=True)
+    _note_unused(found)
+    return words
 
 
 def read_responses(
@@ -136,7 +160,7 @@ def read_responses(
         )
     responses = _words(table, rows, notation)
     _check_unnamed(found, responses["stem"] + "-" + responses["suffix"], columns or {})
-    found.note_unused(list(found.others))
+    _note_unused(found)
     for column in ("speaker", "frequency"):
         cells = rows[column] if column in rows else pd.Series("", rows.index)
         responses[column] = cells.mask(cells.str.casefold().isin(_MISSING), "")
@@ -154,6 +178,21 @@ def read_responses(
     responses = responses[~is_empty]
     responses.attrs["set_aside"] = int(is_empty.sum())
     return responses
+
+
+def class_of(cell: object) -> str:
+    """One of `CLASSES`, given any of its names. No name at all means a regular verb."""
+    name = "" if pd.isna(cell) else re.sub(r"[\s_-]+", " ", normalize("NFC", str(cell))).strip()
+    if name.casefold() not in _CLASS_OF:
+        raise InputError(f"the class is {quote(cell)}; expected verb, noun or irregular")
+    return _CLASS_OF[name.casefold()]
+
+
+def _note_unused(found: Match) -> None:
+    """Of the task's own layouts, whose other columns are known, nothing needs saying."""
+    is_tasks = {"Stem_romanization", "Morphology_R"} & set(found.headings.values())
+    known = _TASKS_OTHERS | set(map(unheaded, found.other_places.values())) if is_tasks else set()
+    found.note_unused([heading for heading in found.others if heading not in known])
 
 
 def _check_unnamed(found: Match, words: pd.Series, chosen: Container[str]) -> None:
@@ -201,6 +240,7 @@ def read_dictionary(
     found = DICTIONARY.read(path, columns, encoding)
     rows, romanise = found.rows, _romaniser(found.table, notation)
     stems = [romanise(cell, line) for line, cell in rows["morphology"].items()]
+    _note_unused(found)
     entries = pd.DataFrame({"stem": stems, "frequency": found.counts("frequency")})
     return entries.groupby("stem", as_index=False, sort=False).sum()
 
@@ -265,7 +305,9 @@ def _romaniser(table: Table, notation: Notation) -> Callable[[str, int], str]:
     return romanise
 
 
-def _words(table: Table, rows: pd.DataFrame, notation: Notation) -> pd.DataFrame:
+def _words(
+    table: Table, rows: pd.DataFrame, notation: Notation, keeps_hangul: bool = False
+) -> pd.DataFrame:
     romanise, words = _romaniser(table, notation), []
     cells = rows.reindex(
         columns=["stem", "suffix", "word", "morphology", "juncture"], fill_value=""
@@ -282,12 +324,26 @@ def _words(table: Table, rows: pd.DataFrame, notation: Notation) -> pd.DataFrame
         if "NA" in (stem, suffix) or not stem.strip("-") or not suffix.strip("-"):
             raise table.error(line, "expected a stem and a suffix, or a word such as nvlp-ta")
         stem, suffix = stem.replace("-", ""), suffix.replace("-", "")
-        words.append((word or stem + suffix, romanise(stem, line), romanise(suffix, line)))
-        if not re.search(f"[{spell(VOWELS)}][yw]?{_CONSONANT}{{0,2}}$", words[-1][1]):
+        morphemes = romanise(stem, line), romanise(suffix, line)
+        if not re.search(f"[{spell(VOWELS)}][yw]?{_CONSONANT}{{0,2}}$", morphemes[0]):
             raise table.error(
                 line, f"the stem {quote(stem)} must end in a vowel and at most two consonants"
             )
-    return pd.DataFrame(words, rows.index, ["word", "stem", "suffix"])
+        if keeps_hangul and is_hangul(stem):
+            morphemes = stem, suffix if is_hangul(suffix) else morphemes[1]
+        words.append((word or stem + suffix, *morphemes))
+    found = pd.DataFrame(words, rows.index, ["word", "stem", "suffix"])
+    return found.assign(**{"class": _classes(table, rows["class"])}) if "class" in rows else found
+
+
+def _classes(table: Table, cells: pd.Series) -> pd.Series:
+    classes = {}
+    for line, cell in cells.drop_duplicates().items():
+        try:
+            classes[cell] = class_of(cell)
+        except InputError as error:
+            raise table.error(line, error) from None
+    return cells.map(classes)
 
 
 def _split(word: str, juncture: str) -> tuple[str, str]:

@@ -47,14 +47,38 @@ _JAMO = {
     for i, letters in enumerate(row.split(","))
 }
 
+# Hangul shows where a morpheme ends inside a stem, which phonemes alone do not: a final consonant
+# is written before an empty onset. There /t/ and /tʰ/ are palatal (붙이), and /h/ is lost (좋아).
+_BEFORE_A_VOWEL = {
+    "\u11ae(?=\u110b[\u1175\u1167])": "c",
+    "\u11c0(?=\u110b[\u1175\u1167])": "C",
+    "\u11b4(?=\u110b[\u1175\u1167])": "lC",
+    "\u11c2(?=\u110b)": "",
+    "\u11ad(?=\u110b)": "n",
+    "\u11b6(?=\u110b)": "l",
+}
+# Letters typed alone, as in the ending ㅂ니다.
+_LONE_JAMO = {code: normalize("NFKD", chr(code)) for code in range(0x3131, 0x3164)}
+
+
+def is_hangul(text: str) -> bool:
+    """Whether any of a text is in Hangul."""
+    return any(ord(letter) in _JAMO for letter in _decomposed(text))
+
+
+def _decomposed(text: str) -> str:
+    return re.sub(r"[.\s]", "", normalize("NFD", text)).translate(_LONE_JAMO)
+
 
 @lru_cache(maxsize=4096)
 def to_segments(text: str, notation: Notation = "romanisation") -> Segments:
     """A morpheme's phonemes in IPA. Hangul is recognised under either notation."""
     if len(text) > limits.WORD_LENGTH:
         raise InputError(f"{quote(text)} is past the limit of {limits.WORD_LENGTH} segments")
-    plain = re.sub(r"[.\s]", "", normalize("NFD", text))
-    romanised = plain.translate(_JAMO)
+    romanised = plain = _decomposed(text)
+    for spelling, letters in _BEFORE_A_VOWEL.items():
+        romanised = re.sub(spelling, letters, romanised)
+    romanised = romanised.translate(_JAMO)
     if notation == "ipa" and romanised == plain:
         for variant, phoneme in _VARIANTS.items():
             plain = re.sub(variant, phoneme, plain)
@@ -74,4 +98,11 @@ def to_segments(text: str, notation: Notation = "romanisation") -> Segments:
 
 
 def spell(segments: Iterable[str], notation: Notation = "romanisation") -> str:
+    """Phonemes as one word, in either notation."""
     return "".join(segments if notation == "ipa" else map(_ROMAN.__getitem__, segments))
+
+
+def read_surface(text: str) -> Segments:
+    """Read what `spell` wrote. A word that fits both notations is one word."""
+    is_romanised = set(text) <= {*_IPA, " "}
+    return to_segments(text, "romanisation" if is_romanised else "ipa")

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy.special import logsumexp
+from scipy.special import logsumexp, ndtr
 
 from wugsmith.data.grammar.observations import check_counts_named
 from wugsmith.errors import InputError
@@ -16,9 +16,21 @@ from wugsmith.stochastic.grammar.engine.guesses import Guesses
 from wugsmith.stochastic.grammar.engine.reach import Focus
 from wugsmith.stochastic.grammar.engine.spelling import Labels
 from wugsmith.stochastic.grammar.engine.theories import under_weights
-from wugsmith.stochastic.grammar.fitting.effects import Contexts, Effects, Groups, spanning
+from wugsmith.stochastic.grammar.fitting.effects import (
+    Contexts,
+    Effects,
+    Groups,
+    normal_points,
+    spanning,
+)
 from wugsmith.stochastic.grammar.fitting.likelihood import Likelihood
-from wugsmith.stochastic.grammar.fitting.objective import Objective, drawn, split_points
+from wugsmith.stochastic.grammar.fitting.objective import (
+    Doubt,
+    Objective,
+    drawn,
+    split_points,
+    student_stretch,
+)
 from wugsmith.stochastic.grammar.fitting.optimiser import Bounds, minimise
 from wugsmith.stochastic.grammar.fitting.priors import Prior
 from wugsmith.stochastic.grammar.fitting.tables import counts
@@ -34,15 +46,23 @@ _POSTERIOR_GAIN, _POSTERIOR_STEPS = 1e-4, 200
 
 
 class Predictor:
-    """A chain, the layout of its parameters, their values, and what is known of each group."""
+    """A chain, the layout of its parameters, their values, and what is known of each group.
+
+    With a `doubt`, probabilities are averaged over what the fit leaves uncertain.
+    """
 
     def __init__(
-        self, chain: Chain, effects: Effects, theta: np.ndarray, groups: Mapping[str, Groups]
+        self,
+        chain: Chain,
+        effects: Effects,
+        theta: np.ndarray,
+        groups: Mapping[str, Groups],
+        doubt: Doubt | None = None,
     ) -> None:
         # Random effects take so many draws that a noisy rule must do with few of its own.
         chain = chain.under(chain.rule.rough()) if groups else under_weights(chain, theta)
         self.chain, self.effects, self.theta, self.groups = chain, effects, theta, groups
-        self.lapse = effects.lapse(theta)
+        self.lapse, self.doubt = effects.lapse(theta), doubt
 
     @cached_property
     def guesses(self) -> Guesses:
@@ -63,8 +83,8 @@ class Predictor:
         contexts, groups = self._contexts(table, pool_unseen=True)
         focus = self._focus(contexts, groups, temperature)
         likelihood = Likelihood(self.chain, table, contexts.of_row, bool(self.lapse), focus)
-        z = self._draws(groups, _MARGINAL_DRAWS)
-        values = drawn(likelihood, self.effects, self.theta, contexts, z, temperature)
+        z, errors = self._draws(groups, _MARGINAL_DRAWS)
+        values = drawn(likelihood, self.effects, self.theta, contexts, z, temperature, errors)
         return logsumexp(values, axis=1, b=1 / values.shape[1])[likelihood.cell].clip(max=0)
 
     def joint(self, table: pd.DataFrame, by: str) -> pd.Series:
@@ -85,7 +105,7 @@ class Predictor:
         low[own], high[own] = objective.lower_bounds()[own], np.inf
         problem = objective.problem(Bounds(low, high), Prior.of(self.effects, 0.0, 1.0))
         groups = objective.groups(minimise(problem, start, _POSTERIOR_GAIN, _POSTERIOR_STEPS).x)
-        return objective.integrate(self.theta, {by: groups[by]} | groups)
+        return objective.integrate(self.theta, {by: groups[by]} | groups, self.doubt)
 
     def likeliest(self, table: pd.DataFrame, k: int, temperature: float) -> pd.DataFrame:
         """Each row's k likeliest forms. A search proposes them, and each is scored in full."""
@@ -131,15 +151,30 @@ class Predictor:
         z = {column: of.mean[:, :, None] for column, of in groups.items()}
         return self.effects.weights(self.theta, contexts, z)[:, contexts.of_row, 0].T
 
-    def _draws(self, groups: Mapping[str, Groups], n: int) -> dict[str, np.ndarray]:
-        noise = split_points(self.effects, n)
-        return {column: of.draws(noise[column]) for column, of in groups.items()}
+    def _draws(
+        self, groups: Mapping[str, Groups], n: int
+    ) -> tuple[dict[str, np.ndarray], np.ndarray | None]:
+        """Evenly spread draws of each group's z, and of any errors of the weights."""
+        if not self.doubt:
+            noise = split_points(self.effects, n)
+            return {column: of.draws(noise[column]) for column, of in groups.items()}, None
+        # Each grouping takes a dimension for each term, and one for its variance.
+        ends = np.cumsum([of.mean.shape[1] + 1 for of in groups.values()], dtype=int)
+        points = normal_points(ends.max(initial=0) + len(self.doubt.spread), n)
+        *of_groups, of_weights = np.split(points, ends)
+        z = {}
+        for (column, of), own in zip(groups.items(), of_groups, strict=True):
+            stretch = student_stretch(ndtr(own[-1]), self.doubt.degrees[column])
+            is_new = ~pd.Index(of.levels).isin(self.groups[column].levels)
+            z[column] = of.draws(own[:-1] * np.where(is_new[:, None, None], stretch, 1))
+        return z, self.doubt.spread @ of_weights
 
     def _focus(
         self, contexts: Contexts, groups: Mapping[str, Groups], temperature: float = 1.0
     ) -> Focus:
         terms = sum(map(len, self.effects.random.values()))
-        z = self._draws(groups, _SPANNING_DRAWS << terms.bit_length())
+        noise = split_points(self.effects, _SPANNING_DRAWS << terms.bit_length())
+        z = {column: of.draws(noise[column]) for column, of in groups.items()}
         return Focus(spanning(self.effects.weights(self.theta, contexts, z) / temperature))
 
     def _contexts(

@@ -1,5 +1,6 @@
 """Korean stem-final consonants before suffixes, written with the public grammar interface."""
 
+from wugsmith.data.korean.coding import features
 from wugsmith.data.korean.files import (
     FEATURES,
     read_backgrounds,
@@ -7,10 +8,9 @@ from wugsmith.data.korean.files import (
     read_items,
     read_responses,
 )
-from wugsmith.stochastic.korean.coding import features
+from wugsmith.eval.tasks.korean import accuracies, score, score_by_frequency
 from wugsmith.stochastic.korean.grammars import DEFAULT, GRAMMARS, grammar
-from wugsmith.stochastic.korean.model import KoreanModel
-from wugsmith.stochastic.korean.scoring import accuracies, compare, score, score_by_frequency
+from wugsmith.stochastic.korean.model import KoreanModel, compare
 
 __all__ = [
     "DEFAULT",

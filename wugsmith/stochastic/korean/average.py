@@ -28,8 +28,8 @@ class Average:
     def summary(self) -> pd.DataFrame:
         return _stacked({name: fit.summary() for name, fit in self.fits.items()})
 
-    def log_probabilities(self, items: pd.DataFrame) -> np.ndarray:
-        each = [fit.log_probabilities(items) for fit in self.fits.values()]
+    def log_probabilities(self, items: pd.DataFrame, temperature: float = 1.0) -> np.ndarray:
+        each = [fit.log_probabilities(items, temperature=temperature) for fit in self.fits.values()]
         return logsumexp(each, axis=0, b=1 / len(each))
 
     def joint_log_likelihood(self, items: pd.DataFrame, by: str) -> pd.Series:

@@ -11,7 +11,6 @@ from wugsmith.data.korean.notation import SEGMENTS
 from wugsmith.errors import InputError, quote
 from wugsmith.stochastic.grammar import (
     Delete,
-    Fit,
     Gen,
     Grammar,
     HarmonicSerialism,
@@ -32,21 +31,6 @@ KOREAN = Inventory(
     classes={"Obs": "[-son]", "Lax": "p t k c s", "N": "[+nas]", "Son": "m n ŋ l"},
 )
 
-# The responses record none of these, so they apply without exception, ahead of every grammar.
-CATEGORICAL = [
-    "{p,t,k,c} -> [+sg] / h _",
-    "s -> s* / h _",
-    "{s,s*} -> t / _ + h",
-    "{p,t,k,c} -> [+sg] / _ + h",
-    "h -> ∅ / C _",
-    "h -> ∅ / _ {Obs,V}",
-    "{kʰ,k*} -> k / _ C",
-    "{pʰ,p*} -> p / _ C",
-    "{tʰ,t*,s,s*,c,cʰ,c*,h} -> t / _ C",
-    "t -> ∅ / {p,k,n} _ + C",
-    "s -> s* / Obs _ + V",
-]
-
 TENSIFY = [Rule("Lax -> [+cg] / C + _")]
 OTHER_OPERATIONS = [
     Delete("l", "_ [-syl -lat] +"),
@@ -65,11 +49,12 @@ OTHER_CONSTRAINTS = [
     Markedness("C C + Son", name="*Complex-Son"),
     Markedness("l k + {k,k*}", name="*lk-k"),
     Markedness("V +", name="Final-C"),
-    *(
-        Max(segments, name=f"Max({segments[0]})")
-        for segments in ["l", "k kʰ", "p pʰ", "t tʰ s h", "m"]
-    ),
+    Max("l", "_ (C) + C", name="Max(l)"),
+    *(Max(segments, name=f"Max({segments[0]})") for segments in ["k kʰ", "p pʰ", "t tʰ s h", "m"]),
+    # Before a vowel both consonants have a place, and speakers do not differ in keeping them.
+    Max("l", "_ C + V", name="Max-coda"),
     Max("C", "l _ + V", name="Max-onset"),
+    Markedness("l tʰ + V", name="*lt-V"),
     Markedness("Obs + Son", name="*Obs-Son"),
     Markedness("l N + C", name="*lN-coda"),
     Markedness("l {n,ŋ} + C", name="*lŋ,ln-coda"),
@@ -78,6 +63,7 @@ OTHER_CONSTRAINTS = [
     Markedness("l + n", name="*l-n"),
     Markedness("[-syl -lat] + l", name="*C-l"),
     Ident("lat"),
+    Ident("lat", context="/l/ /C/ + _", name="Ident(lat)-cluster"),
 ]
 OPACITY = [TwoLevel("/Obs/ + Lax", name="*/Obs/-Lax"), TwoLevel("/C/ /C/ + Lax", name="*/CC/-Lax")]
 
@@ -100,7 +86,8 @@ RULES = {
             for c in ["k", "{p,t}", "m"]
         ),
         Rule("l -> ∅ / _ {n,ŋ} + C", name="delete l before n or ŋ"),
-        Rule("l -> ∅ / _ C + V", name="delete l before vowel"),
+        Rule("l -> ∅ / _ {k,p,pʰ,m} + V", name="delete l before vowel"),
+        Rule("l -> ∅ / _ tʰ + V", name="delete l before t + vowel"),
     ],
     "N": [
         Rule("Obs -> [+nas] / V _ + Son", name="nasalise after vowel"),
@@ -109,6 +96,8 @@ RULES = {
     ],
     "L": [Rule("n -> l / l + _", name="lateralise")],
 }
+# It comes first in every order, before simplification can make an /l/ single.
+_AFTER_SINGLE_L = Rule("n -> l / V l + _", name="lateralise after single l")
 # Tensification, Nasalisation and Lateralisation interact with Simplification and not with each
 # other, so these eight stand for all 24 orders.
 ORDERS = ["TSNL", "TNSL", "TLSN", "TNLS", "STNL", "NSTL", "LSTN", "NLST"]
@@ -121,15 +110,25 @@ GRAMMARS = (
     *(f"rules-{order}" for order in ORDERS),
     "rules-mixture",
 )
-# The best rule grammar and the best constraint grammar. Cross-validation over the training
-# speakers cannot tell them apart, and prefers their average to either: see benchmarks/korean.py.
+# Chosen by cross-validation over speakers: see benchmarks/korean.py.
+DEFAULT = "stratal"
+# The two grammars of `average`.
 AVERAGED = ("rules-TSNL", "stratal")
-DEFAULT = "average"
 
 
 @cache
 def grammar(name: str) -> Grammar:
-    """One of GRAMMARS or any other rule order, unfitted. Its inputs are in IPA, as `nʌlp+ta`."""
+    """Build a grammar of the juncture, without weights.
+
+    Args:
+        name: One of `GRAMMARS`, or any other order of the rules, such as `rules-LNTS`.
+
+    Returns:
+        The grammar. Its inputs are in IPA, as in `nʌlp+ta`.
+
+    Raises:
+        InputError: If there is no such grammar.
+    """
     if name not in (*GRAMMARS, *(f"rules-{''.join(order)}" for order in permutations(RULES))):
         raise InputError(
             f"{quote(name)} is not a grammar; choose from {', '.join(GRAMMARS)}, "
@@ -150,21 +149,18 @@ def grammar(name: str) -> Grammar:
             )
         case _:
             orders = ORDERS if name == "rules-mixture" else [name.removeprefix("rules-")]
-            return OrderedRules(
-                KOREAN, {o: [rule for step in o for rule in RULES[step]] for o in orders}
-            )
+            return OrderedRules(KOREAN, {order: _in_order(order) for order in orders})
 
 
-@cache
-def categorical() -> Fit:
-    rules = [Rule(notation, obligatory=True) for notation in CATEGORICAL]
-    return OrderedRules(KOREAN, rules).with_weights([])
+def _in_order(order: str) -> list[Rule]:
+    return [_AFTER_SINGLE_L, *(rule for step in order for rule in RULES[step])]
 
 
 # Prior means; any other is 0. Tensification and nasalisation apply at log odds of 2, /lm/ keeps
-# its /m/, and clusters stay whole before vowels, as in the standard language. Other clusters may
-# lose either consonant or none. This matters where the data are silent: the experiment has no
-# stem in /lm/ or /l/, and the corpora have no single obstruent before a nasal.
+# its /m/, a single /l/ lateralises, and clusters stay whole before vowels, as in the standard
+# language. Other clusters may lose either consonant or none. This matters where the data are
+# silent: the experiment has no stem in /lm/ or /l/, and the corpora have no single obstruent
+# before a nasal.
 _STANDARD = {
     "Ident(tense)": 3,
     "*Obs-Lax": 5,
@@ -176,10 +172,14 @@ _STANDARD = {
     "Max(p)": 5,
     "Max(t)": 5,
     "Max(m)": 8,
+    "Max-coda": 4,
     "Max-onset": 2,
     "*Obs-Son": 3,
     "Ident(nas)": 1,
+    "*l-n": 4,
     "*C-l": 5,
+    "Ident(lat)-cluster": 6,
+    "lateralise after single l": 3,
     "tensify after obstruent": 2,
     "tensify after nasal": 2,
     "nasalise after vowel": 2,
@@ -187,10 +187,12 @@ _STANDARD = {
     "delete m before sonorant": -3,
     "delete l before m + obstruent": 1,
     "delete l before vowel": -3,
+    "delete l before t + vowel": -3,
 }
 
 
 def prior_means(names: list[str]) -> dict[str, float]:
+    """The mean of the prior on each weight."""
     means = {name: float(_STANDARD.get(name.split(": ")[-1], 0)) for name in names}
     if "*/Obs/-Lax" in means:
         means["*/Obs/-Lax"], means["*Obs-Lax"] = means["*Obs-Lax"], 0.0
@@ -199,15 +201,22 @@ def prior_means(names: list[str]) -> dict[str, float]:
 
 def processes(names: list[str]) -> dict[str, list[str]]:
     """The weights that set the rate of each process, and so differ between speakers."""
-
-    def among(*beginnings: str, but: str = "$") -> list[str]:
-        return [n for n in names if n.split(": ")[-1].startswith(beginnings) and but not in n]
-
     # A speaker's tensification is one habit, so where both constraints exist only one carries it.
-    tensification = among("*/Obs/-Lax") or among("*Obs-Lax")
+    tensification = _among(names, "*/Obs/-Lax") or _among(names, "*Obs-Lax")
+    obstruents = (f"{verb}{c}" for verb in ("Max(", "delete ") for c in "kptm")
     return {
-        "tensification": tensification + among("*Nas-Lax", "tensify"),
-        "nasalisation": among("Ident(nas)", "nasalise", but="cluster"),
-        "l-deletion": among("Max(l)", "delete l", but="vowel"),
-        "C-deletion": among(*(f"{verb}{c}" for verb in ("Max(", "delete ") for c in "kptm")),
+        "tensification": tensification + _among(names, "*Nas-Lax", "tensify"),
+        "nasalisation": _among(names, "Ident(nas)", "nasalise", but="cluster"),
+        "l-deletion": _among(names, "Max(l)", "delete l", but="vowel"),
+        "C-deletion": _among(names, *obstruents),
     }
+
+
+def care(names: list[str]) -> list[str]:
+    """The weights that move together in a speaker who says words as they are spelt."""
+    faithfulness = _among(names, "Max(", "Ident(nas)", "Ident(tense)", but="cluster")
+    return faithfulness or [rule for rules in processes(names).values() for rule in rules]
+
+
+def _among(names: list[str], *beginnings: str, but: str = "$") -> list[str]:
+    return [n for n in names if n.split(": ")[-1].startswith(beginnings) and but not in n]

@@ -1,32 +1,38 @@
 """A Korean grammar fitted to responses, or to corpora."""
 
-from functools import cache
-from typing import Any
+from collections.abc import Iterable, Sequence
+from copy import copy
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
+from wugsmith import limits
 from wugsmith.data.files.archive import Archive
-from wugsmith.data.files.table import StrPath
+from wugsmith.data.korean.coding import check_features
 from wugsmith.data.korean.files import FEATURES
-from wugsmith.data.korean.notation import Notation, Segments, spell
-from wugsmith.errors import InputError, quote
-from wugsmith.eval.tasks.base import Task
-from wugsmith.stochastic.grammar import Fit, Grammar
+from wugsmith.data.korean.notation import Notation, is_hangul, read_surface, spell
+from wugsmith.errors import InputError, choose, quote
+from wugsmith.eval import comparison
+from wugsmith.eval.tasks.base import Items
+from wugsmith.eval.tasks.korean import KOREAN
+from wugsmith.model import Model, Ranking
+from wugsmith.progress import progress
+from wugsmith.stochastic.grammar import Fit
+from wugsmith.stochastic.grammar.predictive import Predictive
 from wugsmith.stochastic.korean import grammars
 from wugsmith.stochastic.korean.average import Average
-from wugsmith.stochastic.korean.coding import Juncture, Outcome, analyse, answered, check_words
-from wugsmith.stochastic.korean.grammars import DEFAULT, KOREAN
-
-SIGMA = 2.0
-# With fewer speakers or stems than this, their variance cannot be estimated.
-MIN_GROUPS = 3
-# Corpora vary less than a wug test does, so they are held closer to the standard language. These
-# two values were chosen on the test's training and development speakers.
-CORPUS_SIGMA = 0.5
-CORPUS_LAPSE = 0.005
-# Per unit of log frequency. It is tight because nonce stems lie far outside the data.
-FREQUENCY_SIGMA = 0.03
+from wugsmith.stochastic.korean.fitting import fit_grammar
+from wugsmith.stochastic.korean.grammars import DEFAULT, GRAMMARS
+from wugsmith.stochastic.korean.observations import (
+    Encoder,
+    Item,
+    items_of,
+    labels,
+    log_frequencies,
+    preferences,
+)
 
 _STATISTICS = [
     "llf",
@@ -41,21 +47,26 @@ _STATISTICS = [
 ]
 
 
-class _Responses(Task):
-    def gold(self, items: Any) -> pd.DataFrame:
-        return self.table(items)
+class KoreanModel(Model):
+    """How Korean speakers say a stem with a suffix: `KoreanModel().fit(responses)`.
 
+    The regular processes of the standard language apply to the whole word. A fitted grammar
+    decides those that vary where the two meet. Predictions are for a new speaker, and allow for
+    the uncertainty of the weights. `llf`, `bic`, `params`, `summary()` and their like are those
+    of the fitted grammar.
 
-class KoreanModel:
-    """`KoreanModel("stratal").fit(responses)`. `fits` holds the fitted grammars by name.
+    Args:
+        grammar: One of `GRAMMARS`, any other order of the rules, or `average`.
+        speaker_effects: Whether each process's rate varies by speaker, given three or more.
+        stem_effects: Whether the deletion of /l/ varies by stem.
 
-    Speakers get random effects on each process's rate, where the data name three or more, and
-    cluster stems get them on deletion.
+    Attributes:
+        fits: The fitted grammars of the juncture, by name.
     """
 
-    task = _Responses(
-        "korean", ("stem", "suffix"), grouping=("speaker", "word"), rival="grammar", compared_k=0
-    )
+    kind = "korean/model"
+    task = KOREAN
+    _temperature = 1.0
 
     def __init__(
         self, grammar: str = DEFAULT, speaker_effects: bool = True, stem_effects: bool = True
@@ -65,171 +76,153 @@ class KoreanModel:
         self.fits: dict[str, Fit] = {}
         self._log_frequency: dict[str, float] = {}
         self._preference: dict[str, float] = {}
-        self._candidates = cache(self._find_candidates)
-
-    @property
-    def result(self) -> Fit | Average:
-        self._check_fitted()
-        return Average(self.fits) if len(self.fits) > 1 else self.fits[self.grammar]
-
-    def __getattr__(self, name: str) -> Any:
-        if name in _STATISTICS:
-            return getattr(self.result, name)
-        raise AttributeError(name)
+        self._is_predictive = True
 
     def fit(
         self,
-        responses: pd.DataFrame,
+        responses: Items,
         dictionary: pd.DataFrame | None = None,
         backgrounds: pd.DataFrame | None = None,
-    ) -> "KoreanModel":
-        """Fit to the rows of `read_responses`. A corpus names no speakers, and counts by word type.
+    ) -> Self:
+        """Fit the grammar.
 
-        With a dictionary, a stem's frequency scales deletion. With backgrounds, a speaker's
-        preference for Korean scales tensification and nasalisation.
+        Args:
+            responses: As `read_responses` gives them, or rows of `stem`, `suffix` and `form`.
+                Rows without a speaker are a corpus, in which each word type counts once.
+            dictionary: From `read_dictionary`. A stem's frequency then scales deletion.
+            backgrounds: From `read_backgrounds`. A speaker's preference for Korean then scales
+                tensification and nasalisation.
+
+        Returns:
+            This model.
+
+        Raises:
+            InputError: If there is no such grammar, or a row is invalid.
         """
-        responses = answered(responses)
-        self._log_frequency, self._preference = {}, {}
-        if dictionary is not None:
-            logs = np.log1p(dictionary.set_index("stem")["frequency"])
-            centre = np.nan_to_num(logs[logs.index.isin(responses["stem"])].mean())
-            self._log_frequency = {"": -centre, **(logs - centre)}
-        if backgrounds is not None:
-            known = backgrounds.set_index("speaker")["preference"].dropna()
-            if not (is_present := known.index.isin(responses.get("speaker", []))).any():
-                raise InputError("the backgrounds name none of the responses' speakers")
-            self._preference = dict(known - known[is_present].mean())
+        responses = self.task.gold(responses)
         names = grammars.AVERAGED if self.grammar == "average" else [self.grammar]
         # Until they are fitted, the grammars serve to list each juncture's forms.
-        self.fits = {name: grammars.grammar(name).with_weights({}) for name in names}
-        table = self._observations(responses)
+        unfitted = [grammars.grammar(name).with_weights({}) for name in names]
+        log_frequency = {} if dictionary is None else log_frequencies(dictionary, responses)
+        preference = {} if backgrounds is None else preferences(backgrounds, responses)
+        table = Encoder(unfitted, log_frequency, preference).observations(responses)
         is_corpus = (table["speaker"] == "").to_numpy()
-        words = [responses["stem"].to_numpy(), responses["suffix"].to_numpy(), is_corpus]
-        tokens = table["count"].groupby(words).transform("sum")
+        word_type = pd.factorize(pd.Series(items_of(responses)))[0]
+        tokens = table["count"].groupby([word_type, is_corpus]).transform("sum")
         table["count"] /= np.where(is_corpus & (tokens > 0), tokens, 1)
-        self.fits = {name: self._fit(grammars.grammar(name), table) for name in names}
+        random_by = ["speaker"] * self.speaker_effects + ["stem"] * self.stem_effects
+        slopes_on = ["log frequency"] * bool(log_frequency) + ["preference"] * bool(preference)
+        self.fits = {
+            name: fit_grammar(grammars.grammar(name), table, random_by, slopes_on) for name in names
+        }
+        self._log_frequency, self._preference = log_frequency, preference
+        self._is_predictive = True
+        self._forget_derived()
         return self
 
-    def _fit(self, grammar: Grammar, table: pd.DataFrame) -> Fit:
-        processes, speakers = grammars.processes(grammar.names), set(table["speaker"]) - {""}
-        deletion = {name: processes[name] for name in ("l-deletion", "C-deletion")}
-        means = grammars.prior_means(grammar.names)
-        sigma = {n: CORPUS_SIGMA if mean and not speakers else SIGMA for n, mean in means.items()}
-        covariates, random = {}, {}
-        if self._log_frequency:
-            covariates["log frequency"] = deletion
-            sigma |= {f"log frequency × {name}": FREQUENCY_SIGMA for name in deletion}
-        if self._preference:
-            covariates["preference"] = {n: of for n, of in processes.items() if n not in deletion}
-        if self.speaker_effects and len(speakers) >= MIN_GROUPS:
-            random["speaker"] = processes
-        if self.stem_effects and len(set(table["stem"]) - {""}) >= MIN_GROUPS:
-            random["stem"] = deletion
-        return grammar.fit(
-            table,
-            mu=means,
-            sigma=sigma,
-            covariates=covariates,
-            random=random,
-            correlated=False,
-            lapse=True if speakers else CORPUS_LAPSE,
-            restarts=1,
-        )
+    @property
+    def result(self) -> Fit | Average:
+        """The fitted grammar, or the two of `average` as one."""
+        self._check_fitted()
+        return _as_one(self.fits)
 
-    def log_probabilities(self, responses: pd.DataFrame) -> np.ndarray:
-        """Of each response alone, as a new speaker's."""
-        return self.result.log_probabilities(self._observations(responses).drop(columns="speaker"))
+    def __getattr__(self, name: str) -> Any:
+        if name in _STATISTICS and vars(self).get("fits"):
+            return getattr(self.result, name)
+        raise AttributeError(name)
 
-    def joint_log_likelihood(self, responses: pd.DataFrame, by: str = "speaker") -> pd.Series:
-        """Of all of each speaker's responses together. Rows with no speaker count one by one."""
-        table = self._observations(responses).assign(**{by: _column(responses, by, "")})
+    def outcomes(self, items: Items, notation: Notation = "romanisation") -> pd.DataFrame:
+        """List every combination of features for each distinct word, likeliest first.
+
+        Args:
+            items: Rows with `stem` and `suffix`, romanised or in Hangul, and perhaps a `class`
+                and a `word` to name them by. `read_items` romanises IPA.
+            notation: Of the surface forms. Those of a stem in Hangul are always in IPA.
+
+        Returns:
+            `word`, `surface`, the five features and `probability`; and after `word` its `class`,
+            if the items have one. `surface` is NA where the outcome is only a lapse.
+
+        Raises:
+            InputError: If the model is not fitted, or a row is invalid.
+        """
+        choose(dict.fromkeys(["romanisation", "ipa"]), notation, "notation")
+        given = self._ready()._inputs(items).reset_index(drop=True)
+        spelt = given["stem"] + given["suffix"]
+        named = given.assign(word=given["word"].fillna(spelt) if "word" in given else spelt)
+        named = named.filter(["word", "class", "stem", "suffix"]).drop_duplicates()
+        names = named.drop(columns=["stem", "suffix"])
+        for word in named["word"][names.duplicated().to_numpy()]:
+            raise InputError(f"the word {quote(word)} is divided into stem and suffix in two ways")
+        table = self._outcomes(items_of(named), notation)
+        return names.reset_index(drop=True).join(table).reset_index(drop=True)
+
+    def predict(
+        self,
+        items: Items = None,
+        k: int | None = None,
+        *,
+        rescale: bool = False,
+        temperature: float = 1.0,
+        notation: Notation = "romanisation",
+    ) -> pd.DataFrame:
+        """List the likeliest pronunciations of each row, or every outcome of each word.
+
+        Args:
+            items: As for `outcomes`.
+            k: The most forms for each row. Without it, the table is that of `outcomes`.
+            rescale: Whether to make the probabilities in each list of k sum to 1.
+            temperature: What the grammar's weights are divided by.
+            notation: As for `outcomes`.
+
+        Returns:
+            With `k`: the items' columns, then `rank`, `form` and `probability`.
+
+        Raises:
+            InputError: If the model is not fitted, a row is invalid, or `k` is out of range.
+        """
+        if k is None:
+            return self._ready(temperature).outcomes(items, notation)
+        choose(dict.fromkeys(["romanisation", "ipa"]), notation, "notation")
+        listed = super().predict(items, k, rescale=rescale, temperature=temperature)
+        if notation == "ipa":
+            listed["form"] = [spell(read_surface(form), "ipa") for form in listed["form"]]
+        return listed
+
+    def joint_log_likelihood(self, responses: Items, by: str = "speaker") -> pd.Series:
+        """Score all of each speaker's responses together, as a new speaker's.
+
+        Args:
+            responses: As for `fit`. Rows without a speaker count one by one.
+            by: The column that names the speakers, or other groups.
+
+        Returns:
+            A natural log for each group, under its name as text.
+
+        Raises:
+            InputError: If the model is not fitted, or a row is invalid.
+        """
+        responses = self._ready().task.gold(responses)
+        table = self._encoder.observations(responses).assign(**{by: labels(responses, by)})
         named, unnamed = table[table[by] != ""], table[table[by] == ""]
-        totals = [self.result.joint_log_likelihood(named, by)] if len(named) else []
+        totals = [self._predictor.joint_log_likelihood(named, by)] if len(named) else []
         if len(unnamed):
-            alone = self.result.log_probabilities(unnamed.drop(columns=by))
+            alone = self._predictor.log_probabilities(unnamed.drop(columns=by))
             totals.append(pd.Series({"": alone @ unnamed["count"].to_numpy()}))
         return pd.concat(totals)
 
-    def predict(self, items: pd.DataFrame, notation: Notation = "romanisation") -> pd.DataFrame:
-        """Every outcome of each distinct word, likeliest first, for a new speaker.
-
-        Stems and suffixes are romanised or in Hangul; `read_items` romanises IPA. `surface` is
-        the likeliest form with those features, in `notation`. It is NA where the grammar has
-        none, and the outcome is then only a lapse.
-        """
-        check_words(items)
-        words = items.assign(word=_column(items, "word", items["stem"] + items["suffix"]))
-        words = words[["word", "stem", "suffix"]].drop_duplicates()
-        for word in words["word"][words["word"].duplicated()]:
-            raise InputError(f"the word {quote(word)} is divided into stem and suffix in two ways")
-        best = cache(self._likeliest)
-        rows = []
-        for word, stem, suffix in words.itertuples(index=False):
-            parts = analyse(stem, suffix)
-            for outcome, middle in best(parts.juncture).items():
-                form = (
-                    None if middle is None else spell(parts.before + middle + parts.after, notation)
-                )
-                rows.append((word, stem, suffix, form, *outcome))
-        table = pd.DataFrame(rows, columns=["word", "stem", "suffix", "surface", *FEATURES])
-        table = table.astype(dict.fromkeys(FEATURES, "Int8"))
-        table["probability"] = np.exp(self.log_probabilities(table))
-        order = np.lexsort((-table["probability"].round(12), pd.factorize(table["word"])[0]))
-        return table.iloc[order].drop(columns=["stem", "suffix"]).reset_index(drop=True)
-
-    def _likeliest(self, juncture: Juncture) -> dict[Outcome, Segments | None]:
-        word, forms = self._candidates(juncture)
-        listed = pd.concat(
-            fit.predict(
-                pd.DataFrame([{"input": word} | dict.fromkeys(fit.effects.covariates, 0)]), 1000
-            )
-            for fit in self.fits.values()
-        )
-        best: dict[Outcome, Segments | None] = dict.fromkeys(forms)
-        for form in listed.groupby("form")["probability"].sum().sort_values(kind="stable").index:
-            middle = KOREAN.parse(form)[1:-1]
-            best[juncture.outcome(middle)] = middle
-        return best
-
-    def _find_candidates(self, juncture: Juncture) -> tuple[str, dict[Outcome, tuple[str, ...]]]:
-        """The grammar's input for a juncture, and its surface forms by outcome."""
-        self._check_fitted()
-        underlying = KOREAN.spell(("a", *juncture.coda, "+", *juncture.onset, "a"))
-        [settled] = map(KOREAN.parse, grammars.categorical().forms(underlying))
-        cut = len(settled) - 1 - len(juncture.onset)
-        word = KOREAN.spell((*settled[:cut], "+", *settled[cut:]))
-        forms: dict[Outcome, tuple[str, ...]] = dict.fromkeys(juncture.outcomes(), ())
-        for form in dict.fromkeys(form for fit in self.fits.values() for form in fit.forms(word)):
-            forms[juncture.outcome(KOREAN.parse(form)[1:-1])] += (form,)
-        return word, forms
-
-    def _observations(self, responses: pd.DataFrame) -> pd.DataFrame:
-        """A response is any of the surface forms that have its features."""
-
-        @cache
-        def encode(stem: str, suffix: str, *given: float) -> tuple[Any, ...]:
-            juncture = analyse(stem, suffix).juncture
-            word, forms = self._candidates(juncture)
-            fitting = [
-                outcome
-                for outcome in forms
-                if all(a is None or b in (-1, a) for a, b in zip(outcome, given, strict=True))
-            ]
-            options = sum((forms[outcome] for outcome in fitting), ())
-            known = self._log_frequency
-            simplifies = juncture.is_cluster and bool(juncture.onset)
-            frequency = known.get(stem, known.get("", 0.0)) if simplifies else 0.0
-            return word, options, len(fitting) / len(forms), stem * simplifies, frequency
-
-        check_words(responses, *FEATURES)
-        values = responses[list(FEATURES)].astype(float).fillna(-1).to_numpy().T.tolist()
-        rows = list(map(encode, responses["stem"].tolist(), responses["suffix"].tolist(), *values))
-        table = pd.DataFrame(rows, columns=["input", "form", "chance", "stem", "log frequency"])
-        table["count"] = _column(responses, "count", 1.0).astype(float)
-        table["speaker"] = _column(responses, "speaker", "")
-        return table.assign(preference=table["speaker"].map(self._preference).fillna(0.0))
-
     def is_nested_in(self, other: "KoreanModel") -> bool:
+        """Whether this is `other` with some of its parameters set to 0.
+
+        Args:
+            other: Another fitted model.
+
+        Returns:
+            True only if both have the same single grammar.
+
+        Raises:
+            InputError: If either is not fitted.
+        """
         own, others = self.result, other.result
         return isinstance(own, Fit) and isinstance(others, Fit) and own.is_nested_in(others)
 
@@ -240,31 +233,123 @@ class KoreanModel:
     def _repr_html_(self) -> str | None:
         return self.result._repr_html_() if self.fits else None
 
-    def save(self, path: StrPath) -> None:
-        self._check_fitted()
+    def to_archive(self) -> Archive:
         state = {
             "settings": [self.grammar, self.speaker_effects, self.stem_effects],
             "log_frequency": self._log_frequency,
             "preference": self._preference,
             "fits": list(self.fits),
+            "is_predictive": self._is_predictive,
         }
-        archive = Archive("korean/model", state)
+        archive = Archive(self.kind, state)
         for name, fit in self.fits.items():
             archive.add(name, fit.to_archive())
-        archive.write(path)
+        return archive
 
     @classmethod
-    def from_archive(cls, archive: Archive) -> "KoreanModel":
+    def from_archive(cls, archive: Archive) -> Self:
         model = cls(*archive.state["settings"])
         model.fits = {name: Fit.from_archive(archive.part(name)) for name in archive.state["fits"]}
         model._log_frequency = archive.state["log_frequency"]
         model._preference = archive.state["preference"]
+        # Models of format 1 took their weights as certain, and keep their probabilities.
+        model._is_predictive = archive.state.get("is_predictive", False)
         return model
 
-    def _check_fitted(self) -> None:
-        if not self.fits:
-            raise InputError("fit the model first")
+    def _is_fitted(self) -> bool:
+        return bool(self.fits)
+
+    def _tempered(self, temperature: float) -> Self:
+        tempered = copy(self)
+        tempered._temperature = temperature
+        return tempered
+
+    def _inputs(self, items: Items, more: Sequence[str] = ()) -> pd.DataFrame:
+        """A response may be given by its features, in place of its form."""
+        columns = ["word", "stem", "suffix", "class"]
+        if more and isinstance(items, pd.DataFrame) and items.columns.isin(FEATURES).any():
+            check_features(items)
+            return self.task.table(items).filter([*columns, *FEATURES])
+        return self.task.table(items, more).filter([*columns, *more])
+
+    def _rank_rows(self, inputs: pd.DataFrame, k: int) -> list[Ranking]:
+        words = items_of(inputs)
+        distinct = list(dict.fromkeys(words))
+        table = self._outcomes(distinct, "romanisation").dropna(subset="surface")
+        rankings: dict[Item, Ranking] = {word: [] for word in distinct}
+        logs = np.log(table["probability"]).tolist()
+        for number, form, log in zip(table.index, table["surface"], logs, strict=True):
+            rankings[distinct[number]].append((form, log))
+        return [rankings[word][:k] for word in words]
+
+    def _score_rows(self, rows: pd.DataFrame) -> np.ndarray:
+        if "form" not in rows:
+            table = self._encoder.observations(rows).drop(columns="speaker")
+            return self._predictor.log_probabilities(table, temperature=self._temperature)
+        logs, rankings = [], self._rank_rows(rows, limits.CANDIDATES)
+        for ranking, form in zip(rankings, rows["form"].astype(str), strict=True):
+            known = {read_surface(listed): log for listed, log in ranking}
+            try:
+                logs.append(known.get(read_surface(form), -np.inf))
+            except InputError:  # It is not Korean.
+                logs.append(-np.inf)
+        return np.array(logs)
+
+    @cached_property
+    def _predictor(self) -> Fit | Average:
+        if not self._is_predictive:
+            return self.result
+        return _as_one({name: Predictive.of(fit) for name, fit in self.fits.items()})
+
+    @cached_property
+    def _encoder(self) -> Encoder:
+        return Encoder(self.fits.values(), self._log_frequency, self._preference)
+
+    def _outcomes(self, words: list[Item], notation: Notation) -> pd.DataFrame:
+        """`surface`, the features and `probability`, under each word's place in the list."""
+        rows, places = [], []
+        for place, word in enumerate(words):
+            own = "ipa" if is_hangul(word.stem) else notation
+            for outcome, said in self._encoder.pronunciations(word).items():
+                rows.append((*word, said and spell(said.segments, own), *outcome))
+                places.append(place)
+        table = pd.DataFrame(rows, places, ["stem", "suffix", "class", "surface", *FEATURES])
+        table = table.astype(dict.fromkeys(FEATURES, "Int8"))
+        table["probability"] = np.exp(self._score_rows(table)) if rows else 0.0
+        order = np.lexsort((-table["probability"].round(12), places))
+        return table.iloc[order].drop(columns=["stem", "suffix", "class"])
 
 
-def _column(table: pd.DataFrame, name: str, default: Any) -> np.ndarray:
-    return table.assign(**{name: table.get(name, default)})[name].fillna(default).to_numpy()
+def compare(
+    train: pd.DataFrame,
+    test: pd.DataFrame,
+    grammars: Iterable[str] = GRAMMARS,
+    speaker_effects: bool = True,
+    stem_effects: bool = True,
+    seed: int = 0,
+) -> pd.DataFrame:
+    """Fit each grammar, and compare them on held-out responses.
+
+    Args:
+        train: Responses to fit to.
+        test: Responses to score.
+        grammars: Their names.
+        speaker_effects: As for `KoreanModel`.
+        stem_effects: As for `KoreanModel`.
+        seed: The same seed gives the same intervals.
+
+    Returns:
+        The table of `wugsmith.eval.compare`.
+
+    Raises:
+        InputError: If there is no such grammar, or a row is invalid.
+    """
+    fits = {
+        name: KoreanModel(name, speaker_effects, stem_effects).fit(train)
+        for name in progress(grammars, "grammar")
+    }
+    return comparison.compare(fits, test, seed=seed)
+
+
+def _as_one(fits: dict[str, Fit]) -> Fit | Average:
+    return Average(fits) if len(fits) > 1 else next(iter(fits.values()))

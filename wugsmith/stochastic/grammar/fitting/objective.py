@@ -5,10 +5,11 @@ parameters (Ormerod & Wand 2012). This needs only first derivatives, and allows 
 """
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import logsumexp
+from scipy.special import chdtri, gammaln, logsumexp
 
 from wugsmith.errors import InputError, quote
 from wugsmith.stochastic.grammar.engine.chain import Chain
@@ -31,7 +32,37 @@ from wugsmith.stochastic.grammar.fitting.tables import counts
 _IMPORTANCE_DRAWS = 512
 # Proposals wider than the posterior keep the importance weights bounded.
 _WIDENING = 1.25
+# Where the prior is Student's t, a proposal needs tails about as heavy.
+_PROPOSAL_DEGREES = 4
 _BATCH_ENTRIES = 250_000
+# A fit takes its draws a few at a time once they need more numbers than this. With 120 speakers
+# and 30 stems that halves its time, as the arrays stay in the processor's cache.
+_FITTING_ENTRIES, _LEAST_DRAWS = 700_000, 4
+
+
+class Doubt(NamedTuple):
+    """What a fit leaves uncertain, for predictions to integrate over.
+
+    Attributes:
+        spread: A square root of the covariance of the weights.
+        degrees: For each grouping, the degrees of freedom of a new group's effects. Their
+            variance is only estimated, so they follow Student's t, and not a normal.
+    """
+
+    spread: np.ndarray
+    degrees: Mapping[str, int]
+
+
+class Slope(NamedTuple):
+    """The loss at a point, and its gradient.
+
+    Attributes:
+        to_terms: For each grouping, the gradient for its effects: (contexts, terms, draws).
+    """
+
+    loss: float
+    gradient: np.ndarray
+    to_terms: dict[str, np.ndarray]
 
 
 class Objective:
@@ -49,6 +80,7 @@ class Objective:
         self.nobs = float(self.counts.sum())
         terms = [len(terms) for terms in effects.random.values()]
         points = max(16, 1 << (2 * sum(terms) + 3).bit_length())
+        self._draws = points if terms else 1
         self._noise = split_points(effects, points)
         self.slices, self.size = {}, effects.size
         for column, d in zip(effects.random, terms, strict=True):
@@ -145,20 +177,17 @@ class Objective:
         return np.where(is_diagonal, 1e-4, -np.inf)
 
     def __call__(self, x: np.ndarray) -> tuple[float, np.ndarray]:
-        effects, groups, gradient = self.effects, self.groups(x), np.zeros_like(x)
+        slope = self.slope(x)
+        return slope.loss, slope.gradient
+
+    def slope(self, x: np.ndarray) -> Slope:
+        """The loss and its gradient, with the parts that each context adds."""
+        effects, groups = self.effects, self.groups(x)
         z = {column: of.draws(self._noise[column]) for column, of in groups.items()}
-        lapse = effects.lapse(x)
-        values, backward, _ = self.likelihood(effects.weights(x, self.contexts, z), lapse)
-        seeds = np.broadcast_to(-self.counts[:, None] / values.shape[1], values.shape)
-        loss = float(np.vdot(seeds, values))
-        to_weights, to_lapse = backward(seeds)
-        gradient[: len(effects.fixed)] = effects.fixed_gradient(to_weights, self.contexts)
-        if effects.fits_lapse:
-            gradient[effects.size - 1] = to_lapse * lapse * (1 - lapse)
+        loss, gradient, to_terms = self._expected_loss(x, z)
         for column, of in groups.items():
             n, d = of.mean.shape
-            to_terms = effects.loadings[column].T @ to_weights.swapaxes(0, 1)
-            to_shifts = self._to_groups[column] @ to_terms.reshape(len(to_terms), -1)
+            to_shifts = self._to_groups[column] @ to_terms[column].reshape(-1, d * self._draws)
             to_shifts = to_shifts.reshape(n, d, -1)
             to_scale = (to_shifts @ z[column].swapaxes(1, 2)).sum(axis=0)
             gradient[effects.scale_slices[column]] = to_scale[effects.scale_entries[column]]
@@ -169,26 +198,74 @@ class Objective:
             to_spread = to_z @ self._noise[column].T + of.spread - np.eye(d) / diagonal[:, None]
             block = np.hstack([to_z.sum(axis=2) + of.mean, to_spread[:, *lower(d)]])
             gradient[self.slices[column]] = block.ravel()
-        return loss, gradient
+        return Slope(loss, gradient, to_terms)
 
-    def integrate(self, theta: np.ndarray, groups: Mapping[str, Groups]) -> pd.Series:
+    def _expected_loss(self, x: np.ndarray, z: Mapping[str, np.ndarray]) -> Slope:
+        """The mean loss over the draws, with the gradient for the weights, slopes and lapse."""
+        effects, lapse = self.effects, self.effects.lapse(x)
+        loss, gradient = 0.0, np.zeros_like(x)
+        to_terms: dict[str, list[np.ndarray]] = {column: [] for column in z}
+        step = max(_LEAST_DRAWS, _FITTING_ENTRIES // self.likelihood.size)
+        for start in range(0, self._draws, step):
+            some = {column: of[:, :, start : start + step] for column, of in z.items()}
+            values, backward, _ = self.likelihood(effects.weights(x, self.contexts, some), lapse)
+            seeds = np.broadcast_to(-self.counts[:, None] / self._draws, values.shape)
+            loss += float(np.vdot(seeds, values))
+            to_weights, to_lapse = backward(seeds)
+            gradient[: len(effects.fixed)] += effects.fixed_gradient(to_weights, self.contexts)
+            if effects.fits_lapse:
+                gradient[effects.size - 1] += to_lapse * lapse * (1 - lapse)
+            for column, parts in to_terms.items():
+                parts.append(np.tensordot(effects.loadings[column].T, to_weights, 1).swapaxes(0, 1))
+        return Slope(loss, gradient, {c: np.concatenate(of, axis=2) for c, of in to_terms.items()})
+
+    def by_context(self, x: np.ndarray, slope: Slope, column: str) -> np.ndarray:
+        """Each context's part of the gradient for its group's variables: (contexts, variables)."""
+        to_z = self.effects.scale(x, column).T @ slope.to_terms[column]
+        to_spread = to_z @ self._noise[column].T
+        return np.hstack([to_z.sum(axis=2), to_spread[:, *lower(to_z.shape[1])]])
+
+    def integrate(
+        self, theta: np.ndarray, groups: Mapping[str, Groups], doubt: Doubt | None = None
+    ) -> pd.Series:
         """The log-likelihood of each group of the first grouping, by importance sampling.
 
         Any other grouping's effects are drawn from the distributions given.
         """
         first, *others = groups
         noise = split_points(self.effects, _IMPORTANCE_DRAWS)
-        z = {first: groups[first].draws(_WIDENING * noise[first])}
-        rng = np.random.default_rng(0)
+        rng, proposed, errors = np.random.default_rng(0), noise[first], None
+        if doubt:
+            quantiles = (rng.permutation(_IMPORTANCE_DRAWS) + 0.5) / _IMPORTANCE_DRAWS
+            proposed = proposed * student_stretch(quantiles, _PROPOSAL_DEGREES)
+            points = normal_points(len(doubt.spread), _IMPORTANCE_DRAWS)
+            errors = doubt.spread @ rng.permutation(points, axis=1)
+        z = {first: groups[first].draws(_WIDENING * proposed)}
         for column in others:
             shuffled = [rng.permutation(noise[column], axis=1) for _ in groups[column].levels]
             z[column] = groups[column].draws(np.array(shuffled))
         volume = np.log(_WIDENING * _diagonals(groups[first].spread)).sum(axis=1)
-        ratio = ((noise[first] ** 2).sum(axis=0) - (z[first] ** 2).sum(axis=1)) / 2
-        values = drawn(self.likelihood, self.effects, theta, self.contexts, z)
+        if doubt:
+            ratio = _student(z[first], doubt.degrees[first]) - _student(proposed, _PROPOSAL_DEGREES)
+        else:
+            ratio = ((proposed**2).sum(axis=0) - (z[first] ** 2).sum(axis=1)) / 2
+        values = drawn(self.likelihood, self.effects, theta, self.contexts, z, errors=errors)
         to_groups = scatter(self.contexts.groups[first][self.likelihood.context], len(volume))
         totals = to_groups @ (self.counts[:, None] * values) + ratio + volume[:, None]
         return pd.Series(logsumexp(totals, axis=1, b=1 / _IMPORTANCE_DRAWS), groups[first].levels)
+
+
+def student_stretch(quantiles: np.ndarray, degrees: int) -> np.ndarray:
+    """The factors that make normal points follow Student's t, given a uniform number for each."""
+    return np.sqrt(degrees / chdtri(degrees, quantiles))
+
+
+def _student(points: np.ndarray, degrees: int) -> np.ndarray:
+    """The log density of a multivariate t at points (..., terms, draws), less a normal's at 0."""
+    terms, squares = points.shape[-2], (points**2).sum(axis=-2)
+    power = (degrees + terms) / 2
+    height = gammaln(power) - gammaln(degrees / 2) - terms / 2 * np.log(degrees / 2)
+    return height - power * np.log1p(squares / degrees)
 
 
 def _diagonals(matrices: np.ndarray) -> np.ndarray:
@@ -209,13 +286,19 @@ def drawn(
     contexts: Contexts,
     z: Mapping[str, np.ndarray],
     temperature: float = 1.0,
+    errors: np.ndarray | None = None,
 ) -> np.ndarray:
-    """Log-probabilities (cells, draws), a few draws at a time to bound the memory."""
-    draws = max((of.shape[2] for of in z.values()), default=1)
+    """Log-probabilities (cells, draws), a few draws at a time to bound the memory.
+
+    Any `errors` (constraints, draws) are added to the weights of every context.
+    """
+    draws = max((of.shape[-1] for of in (*z.values(), errors) if of is not None), default=1)
     step = max(1, _BATCH_ENTRIES // likelihood.size)
     parts = []
     for start in range(0, draws, step):
         some = {column: of[:, :, start : start + step] for column, of in z.items()}
-        weights = effects.weights(theta, contexts, some) / temperature
-        parts.append(likelihood(weights, effects.lapse(theta)).values)
+        weights = effects.weights(theta, contexts, some)
+        if errors is not None:
+            weights = weights + errors[:, None, start : start + step]
+        parts.append(likelihood(weights / temperature, effects.lapse(theta)).values)
     return np.hstack(parts)

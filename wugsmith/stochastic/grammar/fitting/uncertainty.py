@@ -4,7 +4,7 @@ import numpy as np
 from scipy.linalg import null_space
 
 from wugsmith.progress import progress
-from wugsmith.stochastic.grammar.fitting.objective import Objective
+from wugsmith.stochastic.grammar.fitting.objective import Objective, Slope
 
 # A direction is flat if it has less curvature than this, so that its standard error would be over
 # 100 a violation; or less than the error of rounding, which is so much for each observation.
@@ -19,33 +19,71 @@ _INVOLVED = 1e-4
 def hessian(objective: Objective, x: np.ndarray) -> np.ndarray:
     """The Hessian for the parameters: exact if the loss is convex, else by differences.
 
-    The groups' own variables are profiled out. Those of the largest grouping do not interact,
-    so one difference serves all of its groups.
+    The groups' own variables are profiled out. Those of one grouping do not interact, so one
+    difference serves all of its groups.
     """
     if objective.is_convex:
         return objective.information(x).dense
-    slope, steps = objective(x)[1], _STEP / objective.units()
-
-    def change(direction: np.ndarray) -> np.ndarray:
-        moved = x.copy()
-        moved[direction] += steps[direction]
-        return (objective(moved)[1] - slope) / steps[direction].max()
-
-    places, size = np.arange(len(x)), objective.effects.size
-    own = np.empty((0, 0), dtype=int)
+    differences, size = _Differences(objective, x), objective.effects.size
+    rows = np.array([differences.of_parameter(p) for p in progress(range(size), "parameter")])
+    matrix = rows[:, :size]
     if objective.slices:
-        column = max(objective.slices, key=lambda column: len(places[objective.slices[column]]))
-        own = places[objective.slices[column]].reshape(len(objective.levels[column]), -1)
-    shared = np.setdiff1d(places, own)
-    rows = np.array([change(place) for place in progress(shared, "parameter")])
-    matrix = rows[:, shared]
-    if own.size:
-        blocks = np.stack([change(places)[own] for places in own.T], axis=1)
+        places = differences.places
+        *others, largest = sorted(places, key=lambda column: places[column].size)
+        shared = np.concatenate([np.arange(size), *(places[column].ravel() for column in others)])
+        rows = np.vstack([rows, *map(differences.of_grouping, others)])
+        rows[size:, :size] = rows[:size, shared[size:]].T
+        own = places[largest]
+        blocks = np.stack([differences.of_parameter(same)[own] for same in own.T], axis=1)
         cross = rows[:, own].transpose(1, 2, 0)
-        matrix = matrix - np.einsum("gia,gib->ab", cross, np.linalg.solve(blocks, cross))
+        solved = np.linalg.solve(blocks, cross)
+        matrix = rows[:, shared] - np.tensordot(cross, solved, axes=([0, 1], [0, 1]))
         side = matrix[size:, :size]
         matrix = matrix[:size, :size] - side.T @ np.linalg.solve(matrix[size:, size:], side)
     return (matrix + matrix.T) / 2
+
+
+class _Differences:
+    """Rows of the Hessian, as changes of the gradient.
+
+    Attributes:
+        places: For each grouping, where its variables are: (groups, variables).
+    """
+
+    def __init__(self, objective: Objective, x: np.ndarray) -> None:
+        self._objective, self._x, self._slope = objective, x, objective.slope(x)
+        self._steps = _STEP / objective.units()
+        self.places = {
+            column: np.arange(len(x))[own].reshape(len(objective.levels[column]), -1)
+            for column, own in objective.slices.items()
+        }
+
+    def of_parameter(self, place: int | np.ndarray) -> np.ndarray:
+        """One row; or the sum of those of one variable in all groups."""
+        change = self._moved(place).gradient - self._slope.gradient
+        return change / self._steps[place].max()
+
+    def of_grouping(self, column: str) -> np.ndarray:
+        """The rows of all of a grouping's variables, with 0 in the parameters' columns."""
+        objective, own = self._objective, self.places[column]
+        rows, groups = np.zeros((*own.shape, len(self._x))), objective.contexts.groups
+        for variable, same in enumerate(own.T):
+            moved = self._moved(same)
+            change = moved.gradient - self._slope.gradient
+            rows[np.arange(len(own))[:, None], variable, own] = change[own]
+            # A context has one group of each grouping, so its share is that pair's alone.
+            for other in self.places.keys() - {column}:
+                before, after = (
+                    objective.by_context(self._x, at, other) for at in (self._slope, moved)
+                )
+                targets = self.places[other][groups[other]]
+                np.add.at(rows[:, variable], (groups[column][:, None], targets), after - before)
+        return rows.reshape(own.size, -1) / _STEP
+
+    def _moved(self, place: int | np.ndarray) -> Slope:
+        moved = self._x.copy()
+        moved[place] += self._steps[place]
+        return self._objective.slope(moved)
 
 
 class Uncertainty:

@@ -12,9 +12,9 @@ from itertools import product, takewhile
 import numpy as np
 import pandas as pd
 
-from wugsmith.data.korean.files import FEATURES
+from wugsmith.data.korean.files import FEATURES, class_of
 from wugsmith.data.korean.notation import GLIDES, VOWELS, Notation, Segments, to_segments
-from wugsmith.errors import InputError, quote
+from wugsmith.errors import InputError, in_row, quote
 
 # In the order of FEATURES, with None where a feature does not apply.
 Outcome = tuple[int | None, ...]
@@ -48,6 +48,7 @@ class Juncture:
         )
 
     def outcomes(self) -> list[Outcome]:
+        """Every combination of the features that apply."""
         return list(product(*([0, 1] if applies else [None] for applies in self.applies)))
 
     def outcome(self, consonants: Segments) -> Outcome:
@@ -60,58 +61,92 @@ class Juncture:
             any(segment in NASALS for segment in coda) and not had_nasal,
             "l" not in coda,
             all(segment == "l" for segment in coda),
-            last == ("l",) and before != ("l",),
+            # After a cluster, a suffix's own /l/ is [n] unless it lateralises.
+            last == ("l",) and (before != ("l",) or self.is_cluster),
         )
         return tuple(int(v) if ok else None for v, ok in zip(values, self.applies, strict=True))
 
 
 @dataclass(frozen=True)
 class Word:
-    before: Segments
+    """A stem and a suffix, as phonemes."""
+
+    stem: Segments
+    suffix: Segments
     juncture: Juncture
-    after: Segments
+
+    def outcome(self, spoken: Segments) -> Outcome:
+        """The features of a pronunciation of the whole word."""
+        if not (self.juncture.coda or self.juncture.onset):
+            return self.juncture.outcome(())  # Two vowels meet, and may have become one.
+        vowels = [i for i, segment in enumerate(spoken) if segment in VOWELS]
+        syllables = sum(segment in VOWELS for segment in self.stem)
+        if not 0 < syllables <= len(vowels):
+            said, stem = (quote("".join(segments)) for segments in (spoken, self.stem))
+            raise InputError(f"{said} has fewer syllables than the stem {stem}")
+        return self.juncture.outcome(consonants(spoken[vowels[syllables - 1] + 1 :]))
 
 
 @lru_cache(maxsize=100_000)
 def analyse(stem: str, suffix: str, notation: Notation = "romanisation") -> Word:
+    """Read a stem and a suffix, and find the consonants that meet between them."""
     first, second = to_segments(stem, notation), to_segments(suffix, notation)
-    coda, onset = _consonants(first[::-1])[::-1], _consonants(second)[:1]
-    if len(coda) > 2 or len(coda) == len(first) or not second:
+    coda, onset = consonants(first[::-1])[::-1], consonants(second)[:1]
+    if len(coda) > 2 or not set(first) & set(VOWELS) or not second:
         raise InputError(
             f"{quote(f'{stem}-{suffix}')} needs a suffix, and a stem that ends in a vowel "
             "and at most two consonants"
         )
-    return Word(first[: len(first) - len(coda)], Juncture(coda, onset), second[len(onset) :])
+    return Word(first, second, Juncture(coda, onset))
 
 
 def features(
     stem: str, suffix: str, surface: str, notation: Notation = "romanisation"
 ) -> dict[str, int | None]:
-    """How the task codes a pronunciation: 1, 0, or None for NA."""
-    word, spoken = analyse(stem, suffix, notation), to_segments(surface, notation)
-    vowels = [i for i, segment in enumerate(spoken) if segment in VOWELS]
-    syllables = sum(segment in VOWELS for segment in word.before)
-    if not 0 < syllables <= len(vowels):
-        raise InputError(f"{quote(surface)} has fewer syllables than the stem {quote(stem)}")
-    consonants = _consonants(spoken[vowels[syllables - 1] + 1 :])
-    return dict(zip(FEATURES, word.juncture.outcome(consonants), strict=True))
+    """Code a pronunciation as the task does.
+
+    Args:
+        stem: The underlying stem.
+        suffix: The underlying suffix.
+        surface: What was said.
+        notation: Of whatever is not in Hangul: `romanisation` or `ipa`.
+
+    Returns:
+        Each of the five features: 1, 0, or None where it does not apply.
+
+    Raises:
+        InputError: If a form cannot be read, or `surface` is shorter than the stem.
+    """
+    outcome = analyse(stem, suffix, notation).outcome(to_segments(surface, notation))
+    return dict(zip(FEATURES, outcome, strict=True))
 
 
-def check_words(table: pd.DataFrame, *features: str) -> None:
+def classes(table: pd.DataFrame) -> list[str]:
+    """The class of each row's stem."""
+    if "class" not in table:
+        return ["verb"] * len(table)
+    cells, known = table["class"].astype(object).fillna(""), {}
+    for label, cell in cells.drop_duplicates().items():
+        try:
+            known[cell] = class_of(cell)
+        except InputError as error:
+            raise in_row(label, str(error)) from None
+    return [known[cell] for cell in cells]
+
+
+def check_features(table: pd.DataFrame) -> None:
     """For tables that were made in memory, and so have not been through the readers."""
-    if missing := {"stem", "suffix", *features}.difference(table.columns):
-        raise InputError(f"the table needs a column named {min(missing)!r}")
-    for label in table.index[table[["stem", "suffix"]].isna().any(axis=1)]:
-        raise InputError(f"row {label}: expected a stem and a suffix")
-    for feature in features:
+    for feature in FEATURES:
+        if feature not in table:
+            raise InputError(f"the table needs a column named {feature!r}")
         for label, cell in table[feature].dropna().drop_duplicates().items():
             if cell not in (0, 1):
-                raise InputError(f"row {label}: {feature} is {quote(cell)}; expected 0, 1 or NA")
+                raise in_row(label, f"{feature} is {quote(cell)}; expected 0, 1 or NA")
 
 
 def answered(responses: pd.DataFrame) -> pd.DataFrame:
     """The responses that have a feature. The rest are added to `attrs["set_aside"]`."""
-    check_words(responses, *FEATURES)
+    check_features(responses)
     kept = responses.dropna(subset=list(FEATURES), how="all")
     if not len(kept):
         raise InputError("no response has any feature")
@@ -126,5 +161,6 @@ def uncoded(responses: pd.DataFrame) -> list[int]:
     return responses.index[((responses[list(FEATURES)] == 1) & ~applies).any(axis=1)].tolist()
 
 
-def _consonants(segments: Iterable[str]) -> Segments:
+def consonants(segments: Iterable[str]) -> Segments:
+    """The segments before the first vowel or glide."""
     return tuple(takewhile(lambda segment: segment not in VOWELS + GLIDES, segments))
