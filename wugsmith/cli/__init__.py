@@ -24,6 +24,7 @@ from wugsmith.cli import (
     proto,
     sample,
     sweep,
+    wug,
 )
 from wugsmith.cli.common import group, note
 from wugsmith.errors import InputError
@@ -39,6 +40,7 @@ app.add_typer(proto.app, name="proto")
 app.add_typer(gapping.app, name="gapping")
 app.add_typer(analogy.app, name="analogy")
 app.add_typer(sample.app, name="sample")
+app.command()(wug.wug)
 app.command()(sweep.sweep)
 app.command()(sweep.report)
 

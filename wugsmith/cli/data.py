@@ -15,9 +15,11 @@ from wugsmith.cli.common import (
     note,
     print_table,
 )
+from wugsmith.cli.wug import transcribe
 from wugsmith.errors import InputError
 
-app = group("List and download public data, and split your own.")
+app = group("List and download public data, and split or transcribe your own.")
+app.command()(transcribe)
 
 
 @app.command("list")

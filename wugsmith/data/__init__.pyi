@@ -19,11 +19,14 @@ from .gapping.files import read_gapping as read_gapping
 from .gapping.markup import fill_gaps as fill_gaps
 from .gapping.markup import to_brackets as to_brackets
 from .grammar.observations import read_observations as read_observations
+from .inflection.judgements import read_wug_items as read_wug_items
 from .inflection.layouts import write_paradigms as write_paradigms
 from .inflection.paradigms import read_paradigms as read_paradigms
 from .inflection.split import split_by_lemma as split_by_lemma
 from .inflection.split import split_by_pair as split_by_pair
 from .inflection.tags import parse_tags as parse_tags
+from .inflection.transcription import read_pronunciations as read_pronunciations
+from .inflection.transcription import transcribe as transcribe
 from .inflection.unimorph import read_inputs as read_inputs
 from .inflection.unimorph import read_predictions as read_predictions
 from .inflection.unimorph import read_unimorph as read_unimorph

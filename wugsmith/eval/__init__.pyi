@@ -15,3 +15,6 @@ from .tasks import analogy as analogy
 from .tasks import gapping as gapping
 from .tasks import protoforms as protoforms
 from .tasks.inflection import score as score
+from .tasks.wug import correlate_judgements as correlate_judgements
+from .tasks.wug import judge as judge
+from .tasks.wug import plot_judgements as plot_judgements

@@ -15,6 +15,7 @@ from wugsmith.threads import thread_count
 MODELS = {
     "inflect/affix": "wugsmith.stochastic.inflection:AffixTransducer",
     "inflect/edit": "wugsmith.stochastic.inflection:EditTransducer",
+    "inflect/wug": "wugsmith.stochastic.inflection:WugModel",
     "inflect/reinflect": "wugsmith.stochastic.inflection:Reinflector",
     "inflect/gru": "wugsmith.neural:GruInflector",
     "inflect/transformer": "wugsmith.neural:TransformerInflector",

@@ -121,7 +121,7 @@ def _fits_reinflection(rows: pd.DataFrame) -> bool:
 
 
 _NO_VALUE = (*NOT_AVAILABLE, "?", "-")
-_FEATURE_ROLES = [
+FEATURE_ROLES = [
     Role("gender", ["genus", "grammatical gender"], missing=_NO_VALUE),
     Role("animacy", missing=_NO_VALUE),
     Role(
@@ -157,7 +157,7 @@ LONG = Kind(
             missing=NOT_AVAILABLE,
             suspects=r"(?!lemma|lexeme|log).*(freq|count(?!ry|able)|occurrence).*|n|weight",
         ),
-        *_FEATURE_ROLES,
+        *FEATURE_ROLES,
         Role("rank"),
         Role("probability"),
     ],
@@ -183,7 +183,7 @@ WIDE = Kind(
             "lemma",
             loose=[*_LEMMA_HEADINGS, "stem", "root", "base", "word", "noun", "verb", "adjective"],
         ),
-        *_FEATURE_ROLES,
+        *FEATURE_ROLES,
     ],
     needs=[[]],
     keeps_others=True,
@@ -191,7 +191,7 @@ WIDE = Kind(
 
 # The lexemes table of Paralex.
 LEXEMES = Kind(
-    "a table of lexemes", [Role("lexeme_id"), *_FEATURE_ROLES], [["lexeme_id"]], keeps_others=True
+    "a table of lexemes", [Role("lexeme_id"), *FEATURE_ROLES], [["lexeme_id"]], keeps_others=True
 )
 
 WORDS = Kind("a list of words", [_FORM, Role("lemma", ["lexeme"])], [["form"]], keeps_others=True)

@@ -1,7 +1,10 @@
 """Reading forms to learn from, cells to inflect, predictions, and lists of words."""
 
+import warnings
+
 import pandas as pd
 
+from wugsmith.data.files.notes import Note
 from wugsmith.data.files.roles import Columns
 from wugsmith.data.files.table import Source, StrPath, Table, as_table
 from wugsmith.data.inflection.columns import WORDS, names_features
@@ -68,6 +71,19 @@ def read_inputs(path: Source, encoding: str = "utf-8", columns: Columns = None) 
         rows = rows[rows.lemma != ""]
     inputs = [column for column in rows if column in INPUTS]
     return rows[[*inputs, *feature_columns(rows)]].reset_index(drop=True)
+
+
+def read_forms_or_inputs(
+    path: Source, encoding: str = "utf-8", columns: Columns = None
+) -> pd.DataFrame:
+    """As `read_unimorph` if the table has forms, and else as `read_inputs`."""
+    table = path if is_package(path) else as_table(path, encoding)
+    if isinstance(table, Table) and not _holds_paradigms(table, columns):
+        with warnings.catch_warnings(action="ignore", category=Note):  # It is read again below.
+            rows = match_long(table, columns).rows
+        if "form" not in rows or not any(rows.form):
+            return read_inputs(table, encoding, columns)
+    return read_unimorph(table, encoding, columns)
 
 
 def read_predictions(

@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wugsmith.kernels import Records, inline, kernel, leaf
-from wugsmith.stochastic.inflection.ragged import Ragged, code_points, longest, row
+from wugsmith.stochastic.inflection.ragged import Ragged, code_points, longest, row, strings
 from wugsmith.stochastic.inflection.sounds import is_accent
 
 _CONSONANT_GAIN, _VOWEL_GAIN = 2.0, 1.0  # Of a copy.
@@ -68,6 +68,29 @@ def align(
     if endings.any():
         _align_all(lemma_codes, form_codes, gains, lengths - endings, pairs, copied)
     return copied
+
+
+def gaps_between_copies(
+    lemmas: Sequence[str], forms: Sequence[str], parts_of_speech: Sequence[str], vowels: str
+) -> list[tuple[tuple[str, str], ...]]:
+    """What each word deletes and inserts before each of its copies, and after the last one.
+
+    >>> gaps_between_copies(["sing"], ["gesung"], ["V"], "eiu")
+    [(('', 'ge'), ('i', 'u'), ('', ''), ('', ''))]
+    """
+    words = code_points(lemmas), code_points(forms)
+    copied = align(lemmas, forms, parts_of_speech, vowels)
+    # Copied letters become tabs, which no word holds. Many words then look the same.
+    deleted, inserted = (
+        strings(Ragged(np.where(mask.values, ord("\t"), letters.values), mask.starts))
+        for letters, mask in zip(words, copied, strict=True)
+    )
+    pairs = list(zip(deleted, inserted, strict=True))
+    gaps = {
+        (old, new): tuple(zip(old.split("\t"), new.split("\t"), strict=True))
+        for old, new in set(pairs)
+    }
+    return [gaps[pair] for pair in pairs]
 
 
 def _citation_endings(

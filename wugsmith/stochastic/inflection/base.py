@@ -35,6 +35,7 @@ from wugsmith.stochastic.inflection.cells import (
 from wugsmith.stochastic.inflection.lexicon import Lexicon
 from wugsmith.stochastic.inflection.mixture import Mixture, rank_mixtures, score_mixtures
 from wugsmith.stochastic.inflection.segments import KnownSegments
+from wugsmith.stochastic.inflection.unfamiliar import Transcription
 from wugsmith.stochastic.inflection.variants import Variant, Variants
 
 _LONGER = 4  # How many times as long a list is made again, when it has lost forms.
@@ -192,6 +193,7 @@ class Inflector(FormModel):
         given = [name for name in self.lemma_features if name in table]
         table = table[["lemma", "tags", *given, *more]]
         self._check_tags(list(dict.fromkeys(table.tags.tolist())))
+        self._transcription.check(*(letters_of(table[c].tolist()) for c in ("lemma", *more)))
         for tags in dict.fromkeys(tags_with_features(table) if given else ()):
             _, features = split_features(tags, given)
             if unknown := set(features) - self._features:
@@ -253,6 +255,10 @@ class Inflector(FormModel):
     def _segments(self) -> KnownSegments:
         rows = [*self.rows, *self._variants.rows]
         return KnownSegments([word for lemma, _, form in rows for word in (lemma, form)])
+
+    @cached_property
+    def _transcription(self) -> Transcription:
+        return Transcription([*self.rows, *self._variants.rows])
 
     @cached_property
     def _features(self) -> set[str]:

@@ -145,7 +145,10 @@ class Reinflector(FormModel):
         self._check_fitted()
         named = isinstance(items, pd.DataFrame)
         columns = _columns(items, more) if named else ["source", "tags", *more]
-        return as_table(items, columns)[columns]
+        table = as_table(items, columns)[columns]
+        words = (letters_of(table[column].tolist()) for column in ("source", *more))
+        self.inflector._transcription.check(*words)
+        return table
 
     def _as_learnt(self, inputs: pd.DataFrame) -> pd.DataFrame:
         columns = [column for column in ("source_tags", "tags") if column in inputs]
