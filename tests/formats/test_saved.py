@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -11,6 +12,7 @@ import wugsmith as ws
 from wugsmith.data.children.files import read_lexicon
 from wugsmith.data.files.archive import Archive
 from wugsmith.experiments.registry import MODELS
+from wugsmith.stochastic.inflection.cells import examples_of
 from wugsmith.stochastic.inflection.edit import fitting, storage
 
 HERE = Path(__file__).parent
@@ -79,10 +81,10 @@ def holder_of_edit_transducers(kind):
         sources = rows.rename(columns={"form": "source"})[["lemma", "source"]]
         pairs = sources.merge(rows).drop(columns="lemma")
         return ws.Reinflector().fit([rows, pairs]), pairs[:3].assign(source="lumit")
-    dev = pd.concat([rows[6:9]] * 70)  # Enough to calibrate on.
-    model = ws.EditTransducer(5).fit(rows[:2], dev, transfer=rows[9:])
+    model = ws.EditTransducer(5).fit(rows[:2], rows[6:9], transfer=rows[9:])
+    model._settings = replace(model._settings, sharpness=1.4)
+    model._transducer = fitting.fit(examples_of(model.rows), model._settings)
     assert "transfer" in model.extras
-    assert model._settings.sharpness != 1
     if kind == "ensemble":
         model = ws.ensemble([model, ws.AffixTransducer().fit(rows)])
     return model, rows[:3].assign(lemma="lumi")

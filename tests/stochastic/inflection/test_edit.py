@@ -65,14 +65,13 @@ def enumerate_forms(judge, longest):
 def test_a_forms_probability_sums_its_derivations():
     rows = [("ab", "N;PL", "aba"), ("ba", "N;PL", "bb"), ("aa", "N;PL", "baa"), ("b", "N;PL", "a")]
     judges = judges_for(ws.EditTransducer().fit(rows)._transducer, "bb", "N;PL")
-    beams = (search.Beam(0, 0.0),) * 2
-    searchers = tuple(search.new_searcher(judge, 10, beams) for judge in judges)
-    forward, backward = (enumerate_forms(judge, 4) for judge in judges)
-    assert 0.9 < sum(forward.values()) <= 1 + 1e-5
-    for form, _ in forward.most_common(5):
-        [found] = search.find_forms(searchers, np.arange(1), beams, pack([form])).probabilities
-        for total, true in zip(found, (forward[form], backward[form[::-1]]), strict=True):
-            assert true - 0.02 <= total <= true * (1 + 1e-4)
+    for judge in judges:
+        true = enumerate_forms(judge, 4)
+        assert 0.9 < sum(true.values()) <= 1 + 1e-5
+        searcher, beam = search.new_searcher(judge, 10), search.Beam(6, 5.0)
+        for form, probability in true.most_common(5):
+            [found] = search.sum_derivations(searcher, np.arange(1), pack([form]), beam)
+            assert probability - 0.02 <= found <= probability * (1 + 1e-4)
 
 
 def test_the_attributes_say_what_their_names_say():

@@ -62,6 +62,14 @@ def longest(rows: Ragged) -> int:
     return int(np.diff(rows.starts).max(initial=0))
 
 
+def take(rows: Ragged, indices: np.ndarray) -> Ragged:
+    """The rows with these indices."""
+    lengths = np.diff(rows.starts)[indices]
+    starts = np.append(0, np.cumsum(lengths))
+    shifts = np.repeat(rows.starts[indices] - starts[:-1], lengths)
+    return Ragged(rows.values[np.arange(starts[-1]) + shifts], starts)
+
+
 def head(rows: Ragged, size: int) -> Ragged:
     """The first `size` rows."""
     return Ragged(rows.values[: rows.starts[size]], rows.starts[: size + 1])

@@ -6,8 +6,11 @@ These are only hints. A model uses one as far as it predicts the training forms.
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
+
+from wugsmith.data import features
 
 # Counting alone mistakes a few letters in small samples, so plain cases are settled first.
 PLAIN_VOWELS = frozenset("aeiouæøœıɑɐɒɛɜəɘɤɨɪɯɔɵʉʊʌʏαεηιουωаеиоуыэюяіє")
@@ -24,6 +27,8 @@ CONSONANT = VOICELESS
 N_CLASSES = OTHER + 1
 
 _NO_VOWEL = 2
+# What a difference in a feature counts for, where that is not 1. These condition affixes most.
+_FEATURE_WEIGHTS = {"syl": 8, "voi": 4, "son": 4, "nas": 2, "cont": 2, "cor": 2}
 
 
 class Harmony(NamedTuple):
@@ -79,7 +84,42 @@ def sound_class(letter: str, vowels: str) -> int:
         return EDGE
     if letter in _VOICELESS:
         return VOICELESS
-    return SONORANT if letter in _SONORANT else OTHER
+    if letter in _SONORANT:
+        return SONORANT
+    # ASCII letters such as c mean too many things to be read as IPA.
+    if not letter.isascii() and (values := _features_of(letter)):
+        if values["voi"] < 0:
+            return VOICELESS
+        if values["son"] > 0:
+            return SONORANT
+    return OTHER
+
+
+@lru_cache(maxsize=10_000)
+def most_similar(letter: str, known: str) -> str:
+    """The same letter in the other case, or the nearest by its features in IPA; or else itself.
+
+    >>> [most_similar(letter, "ptkbdgszaiu") for letter in "xɣʃɪK語"]
+    ['k', 'g', 's', 'i', 'k', '語']
+    """
+    if letter.swapcase() in set(known):
+        return letter.swapcase()
+    own = _features_of(letter)
+    if not own:
+        return letter
+
+    def distance(other: str) -> int:
+        theirs = _features_of(other)
+        return sum(_FEATURE_WEIGHTS.get(name, 1) * abs(own[name] - theirs[name]) for name in own)
+
+    return min(filter(_features_of, sorted(known)), key=distance, default=letter)
+
+
+@cache
+def _features_of(letter: str) -> dict[str, int]:
+    """Those of a letter of the IPA. Any other letter, or a diacritic, has none."""
+    is_ipa = unicodedata.category(letter) in ("Ll", "Lo") and not features.unknown(letter)
+    return features.features(letter) if is_ipa else {}
 
 
 def harmony(word: str) -> Harmony:

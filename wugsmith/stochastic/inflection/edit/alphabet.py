@@ -46,6 +46,14 @@ class Alphabet:
         classes = [sounds.sound_class(letter, self.vowels) for letter in self.letters]
         return np.array([sounds.EDGE] * FIRST_LETTER + classes)
 
+    def as_heard(self, word: str) -> str:
+        """The word with each letter that training did not have replaced by the most similar one.
+
+        So /x/ conditions an affix as /k/ does, though it is still copied as /x/.
+        """
+        unseen = set(word).difference(self.letters)
+        return word.translate({ord(c): sounds.most_similar(c, self.letters) for c in unseen})
+
     def encode(self, words: Sequence[str]) -> Ragged:
         codes = code_points(words)
         known = code_points([self.letters]).values

@@ -4,36 +4,51 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from wugsmith.stochastic.inflection.edit.evidence import WordEvidence
+
 
 class Blend(NamedTuple):
     # In the score of an action:
     maxent: float
     forest: float  # For the log of its share of the votes,
     vote_smoothing: float  # to which this is added, so that no votes is not impossible.
-    # In the score of a form on the shortlist:
-    agreement: float  # For its log probability, as both directions judge it.
-    tagger: float
-    length: float  # For each letter: a model that pays for every step favours short forms.
+    words: WordEvidence  # In the score of a form.
 
     def sharpened(self, factor: float) -> Self:
         """The same order of each shortlist, with probabilities further apart if `factor` > 1."""
-        return self._replace(
-            agreement=factor * self.agreement,
-            tagger=factor * self.tagger,
-            length=factor * self.length,
-        )
+        return self._replace(words=WordEvidence._make(factor * weight for weight in self.words))
 
 
+# Each weight is given for these numbers of rows. Between them, it changes with their log.
+SIZES = (100, 1000, 10_000)
 # With few rows the trees know best. With many, MaxEnt catches up.
-_FEW_ROWS, _MANY_ROWS = 700, 10_000
-_WITH_FEW = Blend(
-    maxent=0.33, forest=1.1, vote_smoothing=0.003, agreement=0.75, tagger=0.4, length=0.1
+_MAXENT, _FOREST, _VOTE_SMOOTHING = (0.33, 0.37, 0.65), (1.1, 1.08, 0.95), 0.003
+# `benchmarks/edit_weights.py` fits these.
+_WORDS = WordEvidence(
+    either=(0.12, 0.22, 0.1),
+    both=(0.45, 0.42, 0.5),
+    tagger=(0.37, 0.23, 0.0),
+    pattern_share=(0.7, 0.14, 0.3),
+    length=(0.07, -0.05, 0.0),
+    usual_growth=(0.16, 0.14, 0.2),
+    is_lemma=(0.29, 0.41, 0.3),
+    letters=(-0.03, 0.06, 0.07),
+    skeleton=(0.16, 0.07, 0.03),
+    added_trigrams=(0.14, 0.27, 0.15),
+    unattested_bigrams=(-0.68, -0.77, -1.0),
+    unattested_trigrams=(-0.21, -0.33, -0.3),
+    like_siblings=(0.08, 0.18, 0.15),
+    like_relatives=(0.13, 0.15, 0.3),
 )
-_WITH_MANY = _WITH_FEW._replace(maxent=0.65, forest=0.95, agreement=0.63, tagger=0.2)
 
 
 def blend_for(n_rows: int) -> Blend:
-    """Between few rows and many, each weight changes with the log of their number."""
-    sizes = np.log([_FEW_ROWS, _MANY_ROWS])
-    ends = zip(_WITH_FEW, _WITH_MANY, strict=True)
-    return Blend._make(float(np.interp(np.log(n_rows), sizes, pair)) for pair in ends)
+    def between(weights: tuple[float, ...]) -> float:
+        return float(np.interp(np.log(n_rows), np.log(SIZES), weights))
+
+    return Blend(
+        maxent=between(_MAXENT),
+        forest=between(_FOREST),
+        vote_smoothing=_VOTE_SMOOTHING,
+        words=WordEvidence._make(map(between, _WORDS)),
+    )

@@ -27,6 +27,7 @@ class Cells(NamedTuple):
     """Cells to inflect, as one direction reads them. In a kernel, a cell is a number."""
 
     lemmas: Ragged
+    heard: Ragged  # The lemmas as the experts see them; see `Alphabet.as_heard`.
     harmony: Records  # A record of `sounds.Harmony` for each cell.
     bundle_of: np.ndarray  # The number of each cell's bundle.
     bundles: Bundles
@@ -55,6 +56,7 @@ class Encoding:
         known = _known_forms(cells, memory, n_own, numbers)
         forward = Cells(
             lemmas=self.alphabet.encode([cell.word for cell in cells]),
+            heard=self.alphabet.encode([self.alphabet.as_heard(cell.word) for cell in cells]),
             harmony=np.array([sounds.harmony(cell.word) for cell in cells], _HARMONY),
             bundle_of=bundle_of,
             bundles=encode_bundles(list(numbers), self.common_tags),
@@ -65,6 +67,7 @@ class Encoding:
         )
         backward = forward._replace(
             lemmas=backwards(forward.lemmas),
+            heard=backwards(forward.heard),
             slots=backwards(slots[BACKWARD]),
             known=known._replace(derivations=memory.derivations[BACKWARD]),
         )

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wugsmith.kernels import Records, inline, leaf
+from wugsmith.stochastic.inflection.edit.alphabet import letter_at
 from wugsmith.stochastic.inflection.edit.attributes import State
 from wugsmith.stochastic.inflection.edit.blend import Blend
 from wugsmith.stochastic.inflection.edit.encoding import Cells
@@ -21,12 +22,11 @@ from wugsmith.stochastic.inflection.edit.templates import TemplateTable, tabulat
 from wugsmith.stochastic.inflection.edit.weights import Weights
 from wugsmith.stochastic.inflection.edit.workspace import (
     Workspace,
-    letter_to_read,
     load_cell,
     load_state,
     new_workspace,
 )
-from wugsmith.stochastic.inflection.ragged import longest
+from wugsmith.stochastic.inflection.ragged import longest, row
 
 
 class Experts(NamedTuple):
@@ -93,5 +93,5 @@ def judge_state(judge: Judge, cell: int, state: State, probabilities: np.ndarray
     count_votes(judge.experts.forest, workspace, judge.nodes_reached, votes)
     for action in range(len(scores)):
         scores[action] = judge.maxent_weight * scores[action] + judge.score_of_votes[votes[action]]
-    reading = letter_to_read(state, workspace.environments)
+    reading = letter_at(row(cells.lemmas, cell), state.position)
     normalise(scores, state, reading, len(cells.sound_classes))

@@ -16,6 +16,7 @@ from wugsmith.stochastic.inflection.edit.encoding import Encoding
 from wugsmith.stochastic.inflection.edit.experts import Experts
 from wugsmith.stochastic.inflection.edit.forest import grow_forest
 from wugsmith.stochastic.inflection.edit.memory import Memory
+from wugsmith.stochastic.inflection.edit.notation import Notation
 from wugsmith.stochastic.inflection.edit.slots import Slots, learn_slots
 from wugsmith.stochastic.inflection.edit.tagger import fit_tagger
 from wugsmith.stochastic.inflection.edit.training import train
@@ -36,7 +37,10 @@ class Settings:
 
 def fit(own: Sequence[Example], settings: Settings) -> Transducer:
     """Borrowed and invented rows teach, but are not remembered as words."""
-    examples = [*own, *_extra_examples(own, settings)]
+    notation = Notation.learn(own)
+    own = notation.write_examples(in_order(own))
+    borrowed = notation.write_examples(settings.borrowed)
+    examples = [*own, *_extra_examples(own, borrowed, settings)]
     cells, forms = zip(*examples, strict=True)
     lemmas, bundles = zip(*cells, strict=True)
     vowels = sounds.find_vowels(forms)
@@ -66,6 +70,7 @@ def fit(own: Sequence[Example], settings: Settings) -> Transducer:
         derivations = derive(encoded_forms, copied, list(boundaries))
         experts = list(pool.map(fit_experts, DIRECTIONS))
     return Transducer(
+        notation=notation,
         encoding=encoding,
         experts=experts,
         tagger_weights=fit_tagger(by_direction[FORWARD], encoded_forms, settings.seed),
@@ -74,8 +79,20 @@ def fit(own: Sequence[Example], settings: Settings) -> Transducer:
     )
 
 
-def _extra_examples(own: Sequence[Example], settings: Settings) -> list[Example]:
-    extra = mark_as_foreign(settings.borrowed)
+def in_order(examples: Sequence[Example]) -> list[Example]:
+    """Sorted, so that the order of the rows in a file changes nothing."""
+
+    def spelling(example: Example) -> tuple[str, str, str]:
+        (lemma, bundle), form = example
+        return lemma, bundle.key, form
+
+    return sorted(examples, key=spelling)
+
+
+def _extra_examples(
+    own: Sequence[Example], borrowed: Sequence[Example], settings: Settings
+) -> list[Example]:
+    extra = mark_as_foreign(borrowed)
     if settings.invents_stems:
         vowels = sounds.find_vowels(form for _, form in own)
         extra += invent_stems(own, _align(own, vowels), vowels, settings.seed)

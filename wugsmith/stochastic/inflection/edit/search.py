@@ -1,40 +1,58 @@
-"""Beam search: for the likeliest forms of a cell, and for the probability of a given form.
+"""Beam search in one direction: for the likeliest forms of a cell, or for a form's probability.
 
 A *hypothesis* is a derivation that is not finished, and its *cost* is minus the log of its
 probability. An *extension* is a hypothesis with one more action. At each step the search keeps the
-cheapest extensions: as many as the beam's *width*, and none that is more than the beam's *margin*
-dearer than the best.
+cheapest extensions: as many as the beam's *width*, none that is more than the beam's *margin*
+dearer than the best, and none that is dearer than its *ceiling*.
 
 A *free* search writes what it likes, and so finds forms. A *forced* search may write only one form,
 its *target*, and so sums the probabilities of that form's derivations.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from wugsmith.hashing import mix, seed_for
-from wugsmith.kernels import Records, inline, kernel, leaf
-from wugsmith.stochastic.inflection.edit.alphabet import COPY, DELETE, EDGE, NEXT_SLOT
-from wugsmith.stochastic.inflection.edit.attributes import STATE
-from wugsmith.stochastic.inflection.edit.derivations import BACKWARD
+from wugsmith.hashing import EMPTY, KEY, VALUE, find, mix, new_table, seed_for
+from wugsmith.kernels import Records, inline, leaf
+from wugsmith.stochastic.inflection.edit.alphabet import COPY, DELETE, EDGE, NEXT_SLOT, letter_at
+from wugsmith.stochastic.inflection.edit.attributes import STATE, State
 from wugsmith.stochastic.inflection.edit.experts import Judge, judge_state, turn_to
 from wugsmith.stochastic.inflection.edit.state import advance, start
 from wugsmith.stochastic.inflection.edit.workspace import letter_to_read
-from wugsmith.stochastic.inflection.ragged import Ragged, longest, row
+from wugsmith.stochastic.inflection.ragged import Ragged, longest, pack, row
 
 
 class Beam(NamedTuple):
-    width: int  # 0 for a beam that is not to be used.
-    margin: float  # In nats.
+    width: int
+    margin: float  # In nats,
+    ceiling: float = math.inf  # as is this.
 
 
-# A forced search always has this beam, so that a form has one probability however it was asked for.
-_FORCED_WIDTH, _FORCED_MARGIN = 6, 5.0
 _ACTION_MARGIN = 3.0  # A free search takes no action that costs this much more than the margin.
 _TINY = 1e-37  # About the smallest float32 with full precision. Less counts as impossible.
-_CACHED_STATES = 1 << 11  # A power of two, and enough for the searches of one cell.
+_CACHED_PROBABILITIES, _MOST_CACHED_STATES = 1 << 22, (1 << 15) - 1
 _EXTENSION = np.dtype([("parent", np.int64), ("action", np.int64), ("cost", np.float64)])
+
+
+class Searcher(NamedTuple):
+    """One direction of the model. The searches of a cell meet many of the same states, so it
+    caches its judgements. Each thread needs its own."""
+
+    judge: Judge
+    most_growth: int  # The most letters by which a form may be longer than its lemma.
+    cache_rows: np.ndarray  # A hash table, from a state's key to its row in the cache.
+    cache: np.ndarray  # (row, action): probabilities
+    n_cached: np.ndarray  # Only one number.
+
+
+class Found(NamedTuple):
+    """Whole derivations, cell after cell. Two of them may spell the same form."""
+
+    cells: np.ndarray
+    forms: Ragged
+    costs: np.ndarray
 
 
 class _Hypotheses(NamedTuple):
@@ -43,222 +61,169 @@ class _Hypotheses(NamedTuple):
     costs: np.ndarray
 
 
-class _Finished(NamedTuple):
-    """The cheapest whole derivations of a free search, in no order. A free place costs infinity."""
+class _Scratch(NamedTuple):
+    """Working memory."""
 
-    outputs: np.ndarray  # (derivation, letter)
-    lengths: np.ndarray
-    costs: np.ndarray
-
-
-class Searcher(NamedTuple):
-    """One direction of the model, with working memory. Each thread needs its own."""
-
-    judge: Judge
-    most_growth: int  # The most letters by which a form may be longer than its lemma.
     current: _Hypotheses
     following: _Hypotheses
     extensions: Records  # Cheapest first.
-    finished: _Finished
-    # The searches of a cell meet many of the same states, so the judgements are cached.
-    cached_keys: np.ndarray
-    cached_probabilities: np.ndarray  # (place in the cache, action)
 
 
-class Found(NamedTuple):
-    """Forms that the search has found, cell after cell."""
+class _Results(NamedTuple):
+    """For each search, its cheapest whole derivations in no order. A free place costs infinity."""
 
-    cells: np.ndarray  # The cell of each.
-    forms: Ragged
-    is_shortlisted: np.ndarray  # The first beam found it.
-    probabilities: np.ndarray  # (form, direction)
+    outputs: np.ndarray  # (search, derivation, letter)
+    lengths: np.ndarray  # (search, derivation)
+    costs: np.ndarray
+    totals: np.ndarray  # For each search, the summed probability of all that it finished.
 
 
-def new_searcher(judge: Judge, most_growth: int, beams: tuple[Beam, ...]) -> Searcher:
-    width = max(_FORCED_WIDTH, *(beam.width for beam in beams))
-    output_shape = width, longest(judge.cells.lemmas) + most_growth + 1
-
-    def hypotheses() -> _Hypotheses:
-        outputs = np.zeros(output_shape, np.int64)
-        return _Hypotheses(np.zeros(width, STATE), outputs, np.zeros(width))
-
+def new_searcher(judge: Judge, most_growth: int) -> Searcher:
+    n_actions = judge.cells.n_actions
+    n_rows = min(_MOST_CACHED_STATES, _CACHED_PROBABILITIES // n_actions)
     return Searcher(
         judge=judge,
         most_growth=most_growth,
-        current=hypotheses(),
-        following=hypotheses(),
-        extensions=np.zeros(width + 1, _EXTENSION),  # One more, for the one that drops out.
-        finished=_Finished(
-            outputs=np.zeros(output_shape, np.int64),
-            lengths=np.zeros(width, np.int64),
-            costs=np.zeros(width),
-        ),
-        cached_keys=np.zeros(_CACHED_STATES, np.int64),
-        cached_probabilities=np.zeros((_CACHED_STATES, judge.cells.n_actions), np.float32),
+        cache_rows=new_table(2 * n_rows),
+        cache=np.empty((n_rows, n_actions), np.float32),
+        n_cached=np.zeros(1, np.int64),
     )
 
 
-@kernel
-def find_forms(
-    searchers: tuple[Searcher, Searcher],
-    cells: np.ndarray,
-    beams: tuple[Beam, ...],
-    targets: Ragged,
-) -> Found:
-    """The forms that any beam finds in either direction, with their probabilities in both.
-
-    `targets` is empty, or has for each cell one form that is listed whether found or not.
-    """
-    no_target = targets.values[:0]
-    # `[x][:0]` is an empty list whose type numba can tell.
-    cell_of, letters, starts = [0][:0], [0][:0], [0]
-    is_shortlisted, probabilities = [True][:0], [0.0][:0]
-    for cell in cells:
-        for searcher in searchers:
-            turn_to(searcher.judge, cell)
-
-        forms = [no_target][:0]
-        n_shortlisted = 0
-        for beam in beams:
-            if not beam.width:
-                continue
-            for direction, searcher in enumerate(searchers):
-                _search(searcher, cell, beam, no_target, np.bool_(False))
-                finished = searcher.finished
-                dearest = finished.costs.min() + beam.margin
-                for n in range(beam.width):
-                    if finished.costs[n] < dearest:
-                        output = finished.outputs[n, : finished.lengths[n]]
-                        _add_if_new(forms, _as_read(output, direction))
-            n_shortlisted = n_shortlisted or len(forms)
-        if len(targets.starts) > 1:
-            _add_if_new(forms, row(targets, cell))
-
-        for number, form in enumerate(forms):
-            cell_of.append(cell)
-            is_shortlisted.append(number < n_shortlisted)
-            for letter in form:
-                letters.append(letter)
-            starts.append(len(letters))
-            for direction, searcher in enumerate(searchers):
-                target = _as_read(form, direction)
-                # The hypotheses that lead may all be dead ends, which takes a second try.
-                for margin in (_FORCED_MARGIN, np.inf):
-                    total = _search(
-                        searcher, cell, Beam(_FORCED_WIDTH, margin), target, np.bool_(True)
-                    )
-                    if total:
-                        break
-                probabilities.append(total)
+def find_forms(searcher: Searcher, cells: np.ndarray, beam: Beam) -> Found:
+    """A free search for each of these cells."""
+    most_letters = longest(searcher.judge.cells.lemmas) + searcher.most_growth
+    results = _run(searcher, cells, beam, pack([]), most_letters + 1)
+    is_kept = results.costs < results.costs.min(axis=1, keepdims=True) + beam.margin
+    lengths = results.lengths[is_kept]
+    is_letter = np.arange(most_letters + 1) < lengths[:, None]
     return Found(
-        cells=np.array(cell_of),
-        forms=Ragged(np.array(letters), np.array(starts)),
-        is_shortlisted=np.array(is_shortlisted),
-        probabilities=np.array(probabilities).reshape(-1, len(searchers)),
+        cells=np.repeat(cells, is_kept.sum(axis=1)),
+        forms=Ragged(results.outputs[is_kept][is_letter], np.append(0, np.cumsum(lengths))),
+        costs=results.costs[is_kept],
     )
 
 
-@kernel
-def _as_read(word: np.ndarray, direction: int) -> np.ndarray:
-    """A copy of the word, reversed for the backward direction."""
-    step = -1 if direction == BACKWARD else 1
-    return word[::step].copy()
+def sum_derivations(
+    searcher: Searcher, cells: np.ndarray, targets: Ragged, beam: Beam
+) -> np.ndarray:
+    """The probability of one target for each of these cells, by forced searches."""
+    return _run(searcher, cells, beam, targets, 0).totals
 
 
-@kernel
-def _add_if_new(forms: list[np.ndarray], form: np.ndarray) -> None:
-    for other in forms:
-        if len(other) == len(form):
-            n_same = 0
-            while n_same < len(form) and other[n_same] == form[n_same]:
-                n_same += 1
-            if n_same == len(form):
-                return
-    forms.append(form)
+def _run(
+    searcher: Searcher, cells: np.ndarray, beam: Beam, targets: Ragged, output_size: int
+) -> _Results:
+    def hypotheses() -> _Hypotheses:
+        outputs = np.zeros((beam.width, output_size), np.int64)
+        return _Hypotheses(np.zeros(beam.width, STATE), outputs, np.zeros(beam.width))
+
+    extensions = np.zeros(beam.width + 1, _EXTENSION)  # One more, for the one that drops out.
+    scratch = _Scratch(hypotheses(), hypotheses(), extensions)
+    shape = len(cells), beam.width
+    results = _Results(
+        outputs=np.zeros((*shape, output_size), np.int64),
+        lengths=np.zeros(shape, np.int64),
+        costs=np.full(shape, np.inf),
+        totals=np.zeros(len(cells)),
+    )
+    _search(searcher, cells, beam, targets, scratch, results)
+    return results
 
 
 @leaf
-def _search(searcher: Searcher, cell: int, beam: Beam, target: np.ndarray, forced: bool) -> float:
-    """The summed probability of the derivations that the beam finishes.
-
-    A free search ignores `target`, and leaves its forms in `searcher.finished`. Callers pass
-    `forced` as an `np.bool_`: for a plain True and False, numba would compile this twice.
-    """
-    judge, extensions, finished = searcher.judge, searcher.extensions, searcher.finished
+def _search(
+    searcher: Searcher,
+    cell_of: np.ndarray,
+    beam: Beam,
+    targets: Ragged,
+    scratch: _Scratch,
+    results: _Results,
+) -> None:
+    """Fill `results`, with one search for each of `cell_of`. Without targets, they are free."""
+    judge, extensions = searcher.judge, scratch.extensions
     cells, environments = judge.cells, judge.workspace.environments
-    current, following = searcher.current, searcher.following
-    slots = row(cells.slots, cells.bundle_of[cell])
-    if forced:
-        most_letters = len(target)
-        least_likely_action = _TINY
-    else:
-        most_letters = len(row(cells.lemmas, cell)) + searcher.most_growth
-        least_likely_action = max(_TINY, np.exp(-beam.margin - _ACTION_MARGIN))
-        finished.costs[:] = np.inf
+    current, following = scratch.current, scratch.following
+    forced = len(targets.starts) > 1
+    least_likely_action = _TINY if forced else max(_TINY, np.exp(-beam.margin - _ACTION_MARGIN))
 
-    start(current.states, slots)
-    current.costs[0] = 0.0
-    n_hypotheses = 1
-    total = 0.0
-    cheapest_finished = np.inf
-    dearest_finished = np.inf  # Costs only grow, so no dearer hypothesis can enter a full list.
-    while n_hypotheses:
-        n_extensions = 0
-        for parent in range(n_hypotheses):
-            state = current.states[parent]
-            reading = letter_to_read(state, environments)
+    for search, cell in enumerate(cell_of):
+        if search == 0 or cell != cell_of[search - 1]:
+            turn_to(judge, cell)
+        lemma, slots = row(cells.lemmas, cell), row(cells.slots, cells.bundle_of[cell])
+        target = row(targets, search) if forced else lemma
+        most_letters = len(target) if forced else len(lemma) + searcher.most_growth
 
-            key = mix(seed_for(cell), state.derivation)
-            place = key & (_CACHED_STATES - 1)
-            probabilities = searcher.cached_probabilities[place]
-            if searcher.cached_keys[place] != key:
-                judge_state(judge, cell, state, probabilities)
-                searcher.cached_keys[place] = key
+        start(current.states, slots)
+        current.costs[0] = 0.0
+        n_hypotheses = 1
+        dearest = beam.ceiling  # Costs only grow, so no dearer hypothesis is of any use.
+        while n_hypotheses:
+            n_extensions = 0
+            for parent in range(n_hypotheses):
+                state = current.states[parent]
+                probabilities = searcher.cache[_judged(searcher, cell, state)]
+                # With only one letter allowed, all other writing is ruled out. EDGE ends the form.
+                is_full = state.n_written == most_letters
+                is_restricted = forced or is_full
+                allowed = target[state.n_written] if forced and not is_full else EDGE
+                to_copy = letter_at(lemma, state.position)
+                least_likely = max(least_likely_action, np.exp(current.costs[parent] - dearest))
 
-            # With only one letter allowed, all other writing is ruled out. EDGE ends the form.
-            is_full = state.n_written == most_letters
-            is_restricted = forced or is_full
-            allowed = target[state.n_written] if forced and not is_full else EDGE
-            within_margin = np.exp(current.costs[parent] - cheapest_finished - beam.margin)
-            least_likely = max(least_likely_action, within_margin)
+                for action in range(len(probabilities)):
+                    if probabilities[action] < least_likely:
+                        continue
+                    letter = to_copy if action == COPY else action
+                    writes = action != DELETE and action != NEXT_SLOT
+                    if writes and is_restricted and letter != allowed:
+                        continue
+                    cost = current.costs[parent] - np.log(probabilities[action])
+                    if writes and letter == EDGE:
+                        results.totals[search] += np.exp(-cost)
+                        dearest = min(dearest, cost + beam.margin)
+                        if not forced:
+                            output = current.outputs[parent, : state.n_written]
+                            dearest = min(dearest, _finish(results, search, output, cost))
+                    elif n_extensions < beam.width or cost < extensions[n_extensions - 1].cost:
+                        _insert_in_order(extensions, n_extensions, parent, action, cost)
+                        n_extensions = min(n_extensions + 1, beam.width)
 
-            for action in range(len(probabilities)):
-                if probabilities[action] < least_likely:
-                    continue
-                letter = reading if action == COPY else action
-                writes = action != DELETE and action != NEXT_SLOT
-                if writes and is_restricted and letter != allowed:
-                    continue
-                cost = current.costs[parent] - np.log(probabilities[action])
-                if writes and letter == EDGE:
-                    total += np.exp(-cost)
-                    cheapest_finished = min(cheapest_finished, cost)
-                    if not forced:
-                        output = current.outputs[parent, : state.n_written]
-                        dearest_finished = _finish(finished, beam.width, output, cost)
-                elif n_extensions < beam.width or cost < extensions[n_extensions - 1].cost:
-                    _insert_in_order(extensions, n_extensions, parent, action, cost)
-                    n_extensions = min(n_extensions + 1, beam.width)
+            dearest_kept = min(dearest, extensions[0].cost + beam.margin)
+            n_hypotheses = n_extensions
+            while n_hypotheses and extensions[n_hypotheses - 1].cost > dearest_kept:
+                n_hypotheses -= 1
+            for child in range(n_hypotheses):
+                extension = extensions[child]
+                following.costs[child] = extension.cost
+                following.states[child] = current.states[extension.parent]
+                state = following.states[child]
+                if not forced:
+                    for n in range(state.n_written):
+                        following.outputs[child, n] = current.outputs[extension.parent, n]
+                    is_copy = extension.action == COPY
+                    letter = letter_at(lemma, state.position) if is_copy else extension.action
+                    following.outputs[child, state.n_written] = letter  # Unused if none is written.
+                reading = letter_to_read(state, environments)
+                advance(state, extension.action, reading, slots, cells.sound_classes)
+            current, following = following, current
 
-        cheapest = min(cheapest_finished, extensions[0].cost)
-        dearest = min(cheapest + beam.margin, dearest_finished)
-        n_hypotheses = n_extensions
-        while n_hypotheses and extensions[n_hypotheses - 1].cost > dearest:
-            n_hypotheses -= 1
-        for child in range(n_hypotheses):
-            extension = extensions[child]
-            following.costs[child] = extension.cost
-            following.states[child] = current.states[extension.parent]
-            state = following.states[child]
-            n_before = state.n_written
-            reading = letter_to_read(state, environments)
-            advance(state, extension.action, reading, slots, cells.sound_classes)
-            if not forced:
-                for n in range(n_before):
-                    following.outputs[child, n] = current.outputs[extension.parent, n]
-                following.outputs[child, n_before] = state.output[0]  # Unused if none was written.
-        current, following = following, current
-    return total
+
+@inline
+def _judged(searcher: Searcher, cell: int, state: State) -> int:
+    """The row of the cache that holds the probabilities of the actions in this state."""
+    table, n_cached = searcher.cache_rows, searcher.n_cached
+    if n_cached[0] == len(searcher.cache):
+        for place in range(len(table)):
+            table[place, KEY] = EMPTY
+        n_cached[0] = 0
+    key = mix(seed_for(cell), state.derivation)
+    place = find(table, key)
+    if table[place, KEY] == EMPTY:
+        judge_state(searcher.judge, cell, state, searcher.cache[n_cached[0]])
+        table[place, KEY] = key
+        table[place, VALUE] = n_cached[0]
+        n_cached[0] += 1
+    return table[place, VALUE]
 
 
 @inline
@@ -276,18 +241,19 @@ def _insert_in_order(
 
 
 @inline
-def _finish(finished: _Finished, width: int, output: np.ndarray, cost: float) -> float:
+def _finish(results: _Results, search: int, output: np.ndarray, cost: float) -> float:
     """Put an output in the place of the dearest, if it is cheaper. Return the highest cost left."""
+    costs = results.costs[search]
     dearest = 0
-    for place in range(width):
-        if finished.costs[place] > finished.costs[dearest]:
+    for place in range(len(costs)):
+        if costs[place] > costs[dearest]:
             dearest = place
-    if cost < finished.costs[dearest]:
-        finished.costs[dearest] = cost
-        finished.lengths[dearest] = len(output)
+    if cost < costs[dearest]:
+        costs[dearest] = cost
+        results.lengths[search, dearest] = len(output)
         for n in range(len(output)):
-            finished.outputs[dearest, n] = output[n]
+            results.outputs[search, dearest, n] = output[n]
     highest = 0.0
-    for place in range(width):
-        highest = max(highest, finished.costs[place])
+    for place in range(len(costs)):
+        highest = max(highest, costs[place])
     return highest

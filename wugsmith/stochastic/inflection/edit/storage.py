@@ -19,17 +19,19 @@ from wugsmith.stochastic.inflection.edit import weights as store
 from wugsmith.stochastic.inflection.edit.alphabet import Alphabet
 from wugsmith.stochastic.inflection.edit.blend import Blend
 from wugsmith.stochastic.inflection.edit.encoding import Encoding
+from wugsmith.stochastic.inflection.edit.evidence import WordEvidence
 from wugsmith.stochastic.inflection.edit.experts import Experts
-from wugsmith.stochastic.inflection.edit.fitting import Settings
+from wugsmith.stochastic.inflection.edit.fitting import Settings, in_order
 from wugsmith.stochastic.inflection.edit.forest import Forest, is_well_formed
 from wugsmith.stochastic.inflection.edit.memory import Memory
+from wugsmith.stochastic.inflection.edit.notation import Notation
 from wugsmith.stochastic.inflection.edit.slots import Slots
 from wugsmith.stochastic.inflection.edit.transducer import Transducer
 from wugsmith.stochastic.inflection.ragged import Ragged, offsets
 
 # Raise this with any change to what the fitted parts mean, or to how they are saved. Then save a
 # model with it for the tests: `python tests/formats/make.py`. Version 1 is that of wugsmith 0.1.0.
-FEATURES_VERSION = 2
+FEATURES_VERSION = 3
 
 _DIRECTION_NAMES = ("forward", "backward")
 _LENGTH_WEIGHT_IN_VERSION_1 = 0.1  # Its files hold the sharpness only as a multiple of this.
@@ -41,6 +43,7 @@ Arrays = dict[str, np.ndarray]
 def to_parts(transducer: Transducer, settings: Settings) -> tuple[State, Arrays]:
     state = asdict(transducer.encoding) | {
         "features": _describe_features(),
+        "notation": asdict(transducer.notation),
         "blend": transducer.blend._asdict(),
         "seed": settings.seed,
         "borrowed": [(cell.word, cell.bundle.key, form) for cell, form in settings.borrowed],
@@ -70,6 +73,7 @@ def _describe_features() -> State:
         "attributes": attributes.NAMES,
         "templates": [[list(template) for template in group] for group in templates.GROUPS],
         "echoed": templates.ECHOED,
+        "evidence": list(WordEvidence._fields),
     }
 
 
@@ -108,12 +112,14 @@ def from_parts(state: State, arrays: Arrays, examples: Sequence[Example]) -> Tra
     _require(len(slots) == len(_DIRECTION_NAMES))
     _require(len(alphabet.letters) > 0 and 0 <= alphabet.insertable <= len(alphabet.letters))
     _require(arrays["tagger"].shape == (tagger.BUCKETS, len(encoding.common_tags)))
+    notation, blend = Notation(**state["notation"]), Blend(**state["blend"])
     return Transducer(
+        notation=notation,
         encoding=encoding,
         experts=[_read_experts(arrays, direction, encoding) for direction in _DIRECTION_NAMES],
         tagger_weights=arrays["tagger"].astype(np.float32, "C"),
-        blend=Blend(**state["blend"]),
-        memory=_read_memory(arrays, examples, alphabet),
+        blend=blend._replace(words=WordEvidence._make(blend.words)),
+        memory=_read_memory(arrays, notation.write_examples(in_order(examples)), alphabet),
     )
 
 

@@ -50,6 +50,7 @@ ORDINARY = [
     Template("morph ahead[:3] behind[:2]"),
     Template("morph ahead[0] behind[:2]"),
     Template("morph ahead[0] behind[:3]"),
+    Template("morph zone sound_ahead"),
     # The ends of the lemma, which show its inflection class.
     Template("morph from_start ahead[0]"),
     Template("morph to_end ending[2]"),

@@ -2,42 +2,59 @@
 
 1. In each direction, the two experts give each action a probability, and so each derivation.
 2. A form's probability is the mean over the directions of the sum over its derivations.
-3. The *shortlist* is the forms that a narrow beam finds. It keeps its total probability, but
-   shares it out anew by evidence about whole words.
-4. A cell that training had gives most of its probability to the forms that it had there.
+3. The shortlist (`candidates.py`) keeps its total probability, but shares it out anew by evidence
+   about whole words (`evidence.py`). Any other form can only lose by that evidence.
+4. A small share goes to the attested patterns that fit the lemma (`patterns.py`), and a tiny one to
+   any string of known letters.
+5. A cell that training had gives most of its probability to the forms that it had there.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
+from rapidfuzz.distance import LCSseq
 
-from wugsmith.data.inflection.spelling import is_word
 from wugsmith.progress import progress
-from wugsmith.stochastic.inflection.cells import Cell
+from wugsmith.stochastic.inflection.cells import Cell, ranked
 from wugsmith.stochastic.inflection.edit import tagger
 from wugsmith.stochastic.inflection.edit.blend import Blend
+from wugsmith.stochastic.inflection.edit.candidates import MOST_OBJECTION, Finder
 from wugsmith.stochastic.inflection.edit.derivations import FORWARD
 from wugsmith.stochastic.inflection.edit.encoding import Cells, Encoding
+from wugsmith.stochastic.inflection.edit.evidence import Critic, WordEvidence
 from wugsmith.stochastic.inflection.edit.experts import Experts, new_judge
+from wugsmith.stochastic.inflection.edit.inventory import Inventory
 from wugsmith.stochastic.inflection.edit.memory import Memory
-from wugsmith.stochastic.inflection.edit.search import Beam, Found, find_forms, new_searcher
+from wugsmith.stochastic.inflection.edit.notation import Notation
+from wugsmith.stochastic.inflection.edit.search import Searcher, new_searcher
 from wugsmith.threads import thread_count
 
-_SHORTLIST_BEAM = Beam(width=4, margin=4.5)
-_LIST_MARGIN = 25.0  # Of the beam for a list of forms,
-_SPARE_WIDTH = 2  # which is this much wider than the list, as derivations may spell the same form.
+_BY_PATTERNS, _BY_CHANCE = 0.03, 1e-6  # The shares of step 4.
+_SLIP_COST = 1.0  # Nats, off the shortlist, for each sequence of letters that no word has.
 _NOT_RECALLED = 0.02  # The share of a known cell's probability that the rest of the model keeps.
-_MOST_OBJECTION = 6.0  # Nats that one direction can hold against a form that the other likes.
-_CELLS_PER_BATCH = 100  # A thread takes one batch at a time.
+_LOWEST_LOG = -1000.0  # For a form without a derivation, so that its evidence is finite.
+_FORMS_PER_BATCH, _MOST_CELLS_PER_BATCH = 1000, 200  # A thread takes one batch at a time.
 
 Distribution = dict[str, float]  # Forms, with their log probabilities.
 
 
+class Weighed(NamedTuple):
+    """Forms, cell after cell, in the transducer's notation."""
+
+    cells: np.ndarray  # The number of each one's cell.
+    forms: list[str]
+    is_shortlisted: np.ndarray
+    evidence: WordEvidence
+
+
 @dataclass(frozen=True, eq=False)
 class Transducer:
+    notation: Notation
     encoding: Encoding
     experts: list[Experts]  # For each direction.
     tagger_weights: np.ndarray
@@ -45,65 +62,120 @@ class Transducer:
     memory: Memory
 
     def distributions(
-        self, cells: Sequence[Cell], k: int, targets: Sequence[str] = ()
+        self, cells: Sequence[Cell], k: int, targets: Mapping[Cell, Iterable[str]] | None = None
     ) -> list[Distribution]:
-        """For each cell, its k or more likeliest forms; and its target, if there are targets."""
-        alphabet = self.encoding.alphabet
-        by_direction = self.encoding.encode(cells, self.memory)
-        encoded_targets = alphabet.encode(targets)
-        list_beam = Beam(width=k + _SPARE_WIDTH if k > 1 else 0, margin=_LIST_MARGIN)
-        beams = (_SHORTLIST_BEAM, list_beam)
-
-        def inflect(batch: np.ndarray) -> list[Distribution]:
-            searchers = tuple(
-                new_searcher(new_judge(experts, self.blend, read), self.memory.most_growth, beams)
-                for experts, read in zip(self.experts, by_direction, strict=True)
-            )
-            found = find_forms(searchers, batch, beams, encoded_targets)
-            forms = alphabet.decode(found.forms)
-            are_words = np.array(list(map(is_word, forms)), bool)
-            logs = self._log_probabilities(found, are_words, by_direction[FORWARD])
-            lists: dict[int, Distribution] = {cell: {} for cell in batch.tolist()}
-            for cell, form, log in zip(found.cells.tolist(), forms, logs.tolist(), strict=True):
-                if log > -math.inf:
-                    lists[cell][form] = log
-            return [self._with_known_forms(cells[cell], own) for cell, own in lists.items()]
-
-        n_batches = math.ceil(len(cells) / _CELLS_PER_BATCH)
-        batches = np.array_split(np.arange(len(cells)), n_batches)
-        with ThreadPoolExecutor(thread_count()) as pool:
-            done = progress(pool.map(inflect, batches), "batch", total=n_batches)
-            return [distribution for batch in done for distribution in batch]
+        """For each cell, its k or more likeliest forms, and those of its targets that are words."""
+        written = self.notation.write_cells(cells)
+        lists: list[Distribution] = [{} for _ in cells]
+        for weighed in self.weigh(cells, k, targets or {}):
+            logs = self._log_probabilities(weighed, written).tolist()
+            for cell, form, log in zip(weighed.cells.tolist(), weighed.forms, logs, strict=True):
+                lists[cell][form] = log
+        read = self.notation.read
+        return [
+            {read(form, cell.word): log for form, log in self._with_known_forms(cell, own).items()}
+            for cell, own in zip(written, lists, strict=True)
+        ]
 
     def score(self, cells: Sequence[Cell], forms: Sequence[str]) -> np.ndarray:
         """The log probability of one form for each cell."""
-        lists = zip(forms, self.distributions(cells, 1, forms), strict=True)
-        return np.array([logs.get(form, -math.inf) for form, logs in lists])
+        pairs = list(zip(cells, forms, strict=True))
+        targets: dict[Cell, list[str]] = {}
+        for cell, form in pairs:
+            targets.setdefault(cell, []).append(form)
+        lists = dict(zip(targets, self.distributions(list(targets), 1, targets), strict=True))
+        return np.array([lists[cell].get(form, -math.inf) for cell, form in pairs])
 
-    def _log_probabilities(self, found: Found, are_words: np.ndarray, cells: Cells) -> np.ndarray:
-        """Steps 2 and 3, for each form that was found."""
+    def weigh(
+        self, cells: Sequence[Cell], k: int, targets: Mapping[Cell, Iterable[str]]
+    ) -> Iterable[Weighed]:
+        """The forms for `distributions` with the evidence about them, batch by batch."""
+        written = self.notation.write_cells(cells)
+        by_direction = self.encoding.encode(written, self.memory)
+        inventory, critic = self._inventory, self._critic  # Made now, and not by each thread.
+
+        def as_written(cell: int, form: str) -> str:
+            is_word = inventory.allows(cells[cell].word, form)
+            return self.notation.write(form, written[cell].word) if is_word else ""
+
+        def as_word(cell: int, output: str) -> str:
+            return as_written(cell, self.notation.read(output, written[cell].word))
+
+        def analogues_of(cell: int) -> dict[str, float]:
+            shares = self.memory.analogues(written[cell])
+            return {form: share for form, share in shares.items() if as_word(cell, form) == form}
+
+        def weigh_batch(batch: list[int]) -> Weighed:
+            finder = Finder(self._searchers(by_direction), self.encoding.alphabet, as_word)
+            analogues = {cell: analogues_of(cell) for cell in batch}
+            shortlists = finder.shortlists(analogues)
+            long_lists = finder.long_lists(batch, k) if k > 1 else {}
+            entries = []
+            for cell in batch:
+                shortlist = shortlists[cell] = shortlists[cell] or [written[cell].word]
+                more = [as_written(cell, form) for form in targets.get(cells[cell], ())]
+                if k > 1:
+                    more += long_lists[cell] + [form for form, _ in ranked(analogues[cell], k)]
+                entries += [(cell, form) for form in dict.fromkeys(shortlist + more) if form]
+
+            cell_of = np.array([cell for cell, _ in entries], np.int64)
+            forms = [form for _, form in entries]
+            encoded = self.encoding.alphabet.encode(forms)
+            either, both = _combine_directions(finder.log_probabilities(cell_of, encoded))
+            evidence = WordEvidence(
+                either=either,
+                both=both,
+                tagger=tagger.log_expressed(
+                    self.tagger_weights, by_direction[FORWARD], cell_of, encoded
+                ),
+                pattern_share=np.array([analogues[cell].get(form, 0) for cell, form in entries]),
+                **critic.evidence([written[cell] for cell, _ in entries], forms),
+            )
+            is_shortlisted = np.array([form in shortlists[cell] for cell, form in entries], bool)
+            return Weighed(cell_of, forms, is_shortlisted, evidence)
+
+        size = int(np.clip(_FORMS_PER_BATCH // k, 1, _MOST_CELLS_PER_BATCH))
+        numbers = list(range(len(cells)))
+        batches = [numbers[first : first + size] for first in numbers[::size]]
+        with ThreadPoolExecutor(thread_count()) as pool:
+            yield from progress(pool.map(weigh_batch, batches), "batch", total=len(batches))
+
+    def _searchers(self, by_direction: list[Cells]) -> list[Searcher]:
+        return [
+            new_searcher(new_judge(experts, self.blend, cells), self.memory.most_growth)
+            for experts, cells in zip(self.experts, by_direction, strict=True)
+        ]
+
+    @cached_property
+    def _critic(self) -> Critic:
+        return Critic(self.memory, self.encoding.alphabet.vowels)
+
+    @cached_property
+    def _inventory(self) -> Inventory:
+        read, memory = self.notation.read, self.memory
+        lemmas = [read(lemma, "") for lemma in memory.rows_of]
+        pairs = zip(memory.forms, memory.cells, strict=True)
+        return Inventory(lemmas + [read(form, cell.word) for form, cell in pairs])
+
+    def _log_probabilities(self, weighed: Weighed, cells: Sequence[Cell]) -> np.ndarray:
+        """Steps 3 and 4, for each form."""
+        evidence = weighed.evidence
+        scores = np.dot(self.blend.words, np.array(evidence, float))
+        shared_out = _share_out(weighed, scores)
+        lemmas = [cells[cell].word for cell in weighed.cells.tolist()]
+        by_chance = _logs_by_chance(lemmas, weighed.forms, self._inventory.n_characters)
+        listed_shares = evidence.pattern_share * weighed.is_shortlisted
+        has_patterns = np.bincount(weighed.cells, listed_shares)[weighed.cells] > 0
         with np.errstate(divide="ignore"):
-            by_direction = np.log(found.probabilities)
-        logs = np.logaddexp(*by_direction.T) - math.log(2)
-        logs[~are_words] = -math.inf
-
-        listed = found.is_shortlisted & (logs > -math.inf)
-        # The sum over directions accepts a form that either likes; their product needs both.
-        either = logs[listed]
-        floor = either[:, None] - _MOST_OBJECTION
-        both = np.logaddexp(by_direction[listed], floor).mean(axis=1)
-        expressed = tagger.log_expressed(self.tagger_weights, cells, found.cells, found.forms)
-        lengths = np.diff(found.forms.starts)
-        scores = (
-            self.blend.agreement * (both + either) / 2
-            + self.blend.tagger * expressed[listed]
-            + self.blend.length * lengths[listed]
-        )
-        logs[listed] = _share_out(either, scores, found.cells[listed])
-        return logs
+            parts = [
+                shared_out + np.log(1 - _BY_PATTERNS * has_patterns - _BY_CHANCE),
+                np.log(_BY_PATTERNS * evidence.pattern_share),
+                by_chance + math.log(_BY_CHANCE),
+            ]
+        return np.minimum(np.logaddexp.reduce(parts), 0)
 
     def _with_known_forms(self, cell: Cell, logs: Distribution) -> Distribution:
-        """Step 4."""
+        """Step 5."""
         known = self.memory.attested(cell)
         if not known:
             return logs
@@ -115,9 +187,41 @@ class Transducer:
         return logs
 
 
-def _share_out(logs: np.ndarray, scores: np.ndarray, cells: np.ndarray) -> np.ndarray:
-    """Keep each cell's total probability, but divide it in proportion to exp(scores)."""
-    starts = np.flatnonzero(np.diff(cells, prepend=-1))
-    sizes = np.diff(starts, append=len(cells))
-    shifts = np.logaddexp.reduceat(logs, starts) - np.logaddexp.reduceat(scores, starts)
-    return np.minimum(scores + np.repeat(shifts, sizes), 0)
+def _combine_directions(logs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """`WordEvidence.either` and `both`, from logs of shape (form, direction)."""
+    either = np.maximum(np.logaddexp(*logs.T) - math.log(2), _LOWEST_LOG)
+    both = np.logaddexp(logs, either[:, None] - MOST_OBJECTION).mean(axis=1)
+    return either, both
+
+
+def _share_out(weighed: Weighed, scores: np.ndarray) -> np.ndarray:
+    """Step 3: each shortlist's probability is divided in proportion to exp(scores)."""
+    evidence, is_shortlisted = weighed.evidence, weighed.is_shortlisted
+    starts = np.flatnonzero(np.diff(weighed.cells, prepend=-1))
+    sizes = np.diff(starts, append=len(scores))
+
+    def over_shortlist(combine: np.ufunc, values: np.ndarray, neutral: float) -> np.ndarray:
+        listed = np.where(is_shortlisted, values, neutral)
+        return np.repeat(combine.reduceat(listed, starts), sizes)
+
+    by_score = scores - over_shortlist(np.logaddexp, scores, -np.inf)
+    by_score += over_shortlist(np.logaddexp, evidence.either, -np.inf)
+    unattested = evidence.unattested_bigrams + evidence.unattested_trigrams
+    n_slips = np.maximum(0, unattested - over_shortlist(np.minimum, unattested, np.inf))
+    unlisted = np.minimum(by_score, evidence.either) - _SLIP_COST * n_slips
+    return np.where(is_shortlisted, by_score, unlisted)
+
+
+def _logs_by_chance(lemmas: Sequence[str], forms: Sequence[str], n_letters: int) -> np.ndarray:
+    """The likeliest derivation of a transducer that has learnt nothing.
+
+    At each step it copies half the time, and else deletes or inserts any letter.
+    """
+    n_copied = np.array(list(map(LCSseq.similarity, lemmas, forms)))
+    n_read, n_written = (np.array(list(map(len, words))) for words in (lemmas, forms))
+    n_deleted, n_inserted = n_read - n_copied, n_written - n_copied
+    return -(
+        (n_copied + 1) * math.log(2)
+        + n_deleted * math.log(4)
+        + n_inserted * np.log(4 * (n_letters + n_read))
+    )

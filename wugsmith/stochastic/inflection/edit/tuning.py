@@ -8,7 +8,7 @@ import numpy as np
 
 from wugsmith.stochastic.inflection.cells import Example
 from wugsmith.stochastic.inflection.edit.augment import borrow
-from wugsmith.stochastic.inflection.edit.fitting import Settings, fit
+from wugsmith.stochastic.inflection.edit.fitting import Settings, fit, in_order
 from wugsmith.stochastic.inflection.edit.transducer import Transducer
 
 _MOST_ROWS_TO_INVENT = 2000  # With more rows than this, invented stems do not help.
@@ -26,6 +26,7 @@ class Tuned(NamedTuple):
 
 def tune(own: list[Example], held_out: list[Example], theirs: list[Example], seed: int) -> Tuned:
     """Fit to the `own` rows. `theirs` are a related language's. It and `held_out` may be empty."""
+    own, held_out, theirs = map(in_order, (own, held_out, theirs))
     if held_out:
         return _try_settings(own, held_out, theirs, seed)
     settings = Settings(seed)

@@ -43,7 +43,7 @@ def new_workspace(cells: Cells) -> Workspace:
 @inline
 def load_cell(cells: Cells, cell: int, workspace: Workspace) -> None:
     """Work out the attributes that do not depend on the derivation."""
-    lemma = row(cells.lemmas, cell)
+    lemma = row(cells.heard, cell)
     describe(lemma, cells.harmony[cell], cells.sound_classes, workspace.environments)
     has_tag = cells.bundles.has_tag[cells.bundle_of[cell]]
     first = len(workspace.attributes) - len(has_tag)
