@@ -1,11 +1,12 @@
-"""Print tables of docs/results.md: `python benchmarks/grammars.py [speed] [simulation]`.
+"""Print tables of docs/results.md: `python benchmarks/grammars.py [speed [tenfold]] [simulation]`.
 
-The Hungarian rows need WUGSMITH_DATA. All other data are simulated.
+Speed needs WUGSMITH_DATA. All data but the Hungarian are simulated.
 """
 
 import os
-import resource
+import re
 import sys
+import tempfile
 import time
 from collections import Counter
 from itertools import product
@@ -13,24 +14,16 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from common import command, header, row
+from common import cases, command, header, python, row
 
 import wugsmith as ws
 from wugsmith.experiments import demo_grammars as demo
 from wugsmith.stochastic.grammar import (
-    Change,
-    Delete,
-    Dep,
-    Gen,
-    Ident,
-    Insert,
-    Inventory,
-    Markedness,
-    Max,
     fit_tableaux,
 )
 
 RUNS = 100
+ARCHITECTURES = ["Parallel", "Stratal", "HarmonicSerialism"]
 TRANSPARENT_WEIGHTS = [4.0, 2.0, 3.0, 3.0]
 
 
@@ -50,45 +43,24 @@ def hungarian():
     )
 
 
-def large_grammar():
-    inventory = Inventory("p t k b d g m n ŋ s z i e a o u")
-    changes = [Change("voi"), Change("nas son voi"), Change("hi")]
-    patterns = ["C C", "V V", "C #", "# V", "[-son +voi] #", "V [-voi] V", "[+nas] [-voi]"]
-    patterns += ["[-son +voi] [-voi]", "[-voi] [-son +voi]", "[-son] [+nas]", "ŋ", "{e,o}", "t i"]
-    constraints = [
-        *map(Markedness, patterns),
-        Max("C"),
-        Max("V"),
-        Dep(),
-        Ident("voi"),
-        Ident("nas"),
-    ]
-    constraints += [Ident("hi"), Ident("voi", context="_ V")]
-    return ws.Parallel(Gen(inventory, *changes, Delete(), Insert("i t")), constraints)
-
-
-def large():
-    rng, source = np.random.default_rng(0), large_grammar()
-    words = ["".join(rng.choice(source.chain.notation.segments, 10)) for _ in range(1000)]
-    weights = np.r_[rng.uniform(0.5, 2, 13), rng.uniform(2, 4, 7)]
-    simulated = source.with_weights(weights).simulate(words)
-    sizes = [source.chain.stages[0].size(source.chain.notation.parse(word)) for word in words]
-    start = time.process_time()
-    fit = large_grammar().fit(simulated)
-    seconds = time.process_time() - start
-    assert fit.converged
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-    task = f"1,000 ten-segment inputs, {len(weights)} constraints, {min(sizes):.0e} candidates"
-    row(f"{task} or more each: compiled and fitted", f"{seconds:.1f} s, {peak:.2f} GB")
-    seconds = cpu_seconds(fit.predict, words[:20], 10) / 20
-    row("The ten likeliest forms of one such input", f"{seconds:.2f} s")
+def realistic():
+    """The grammar of cases/grammars/realistic.py, each fit in a process of its own."""
+    script = cases() / "grammars" / "realistic.py"
+    header("Architecture", "GEN", "Inputs", "Fit, CPU s", "List of ten, CPU s", "Peak GB")
+    runs = [*product(ARCHITECTURES, ["mid", "full"], [500])]
+    runs += product(ARCHITECTURES, ["full"], [5000] * ("tenfold" in sys.argv))
+    for run in runs:
+        with tempfile.NamedTemporaryFile("r") as out:
+            cost = python(script, *run, out=out.name)
+            printed = out.read()
+        assert "converged True" in printed
+        row(*run, *re.findall(r"([\d.]+) CPU s", printed), f"{cost.megabytes / 1024:.2f}")
 
 
 def speed():
     header("Task", "CPU time")
-    if "WUGSMITH_DATA" in os.environ:
-        hungarian()
-    large()
+    hungarian()
+    realistic()
 
 
 def simulation():
@@ -135,5 +107,6 @@ def coverage(fits, truth):
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ["speed", "simulation"]:
-        {"speed": speed, "simulation": simulation}[part]()
+    for part in (speed, simulation):
+        if part.__name__ in sys.argv or not sys.argv[1:]:
+            part()

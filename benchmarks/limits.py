@@ -54,14 +54,14 @@ CASES = {
     "table": ("inflect fit huge -o out", ""),
     "workbook": ("inflect fit bomb.xlsx -o out", ""),
     "model file": ("inflect predict bomb.xlsx in", "a\tN;PL\n"),
-    "candidates at a step": WIDE
-    + "ws.Stratal(gen, [g.Max()], ['a', 'b']).fit([('patakabada', 'pat', 1)])",
-    "derivations": WIDE + "ws.HarmonicSerialism(gen, [g.Max()]).fit([('patakabada', 'pat', 1)])",
-    "all lattices": WIDE + "from itertools import product; "
-    "words = [(''.join(word), 'pa', 1) for word in product('ptk', repeat=9)]; "
-    "ws.Parallel(gen, [g.Markedness(s + ' []' * 4) for s in 'ptk']).fit(words)",
-    "GEN with the constraints": WIDE
-    + "ws.Parallel(gen, [g.Markedness(s + ' []' * 9) for s in 'ptkbdg']).fit([('pa', 'pa', 1)])",
+    "listed candidates": WIDE
+    + "ws.Parallel(gen, [g.Custom(lambda c: 0)]).fit([('patakabada', 'pat')])",
+    "forms of an input": WIDE + "ws.Parallel(gen, [g.Max()]).with_weights([1]).forms('patakabada')",
+    "endless derivations": GRAMMAR + "gen = g.Gen(sounds, g.Insert('t', '_ V')); "
+    "ws.HarmonicSerialism(gen, [g.Dep()]).with_weights([-8]).candidates('apt')",
+    "pattern": WIDE + "ws.Parallel(gen, [g.Markedness('p' + ' []' * 20)])",
+    "one word's lattice": WIDE
+    + "ws.Parallel(gen, [g.Markedness(s + ' []' * 9) for s in 'ptkbdg']).fit([('patakabada', 'pa')])",
 }
 
 with tempfile.TemporaryDirectory() as folder:

@@ -41,7 +41,7 @@ class _Held(NamedTuple):
     before: Place
     own_options: frozenset[int]
     gap_options: frozenset[int]
-    boundary: str = NULL
+    boundary: tuple[str, ...] = ()
 
 
 class _State(NamedTuple):
@@ -149,10 +149,10 @@ class _Builder:
 
     def _second_of_two(self, state: _State, held: _Held) -> _Moves:
         first, its_morpheme, morpheme = held.symbol, held.before.morpheme, state.place.morpheme
-        boundary = ((Link(NULL, held.boundary, held.boundary),),) if held.boundary else ()
+        boundary = tuple((Link(NULL, symbol, symbol),) for symbol in held.boundary)
         for second, place in self.sites.onward(state.place):
-            if second in self.inventory.hidden and not held.boundary:
-                across = held._replace(boundary=second)
+            if self._may_part(held.boundary, second):
+                across = held._replace(boundary=(*held.boundary, second))
                 yield Link(second, NULL, NULL, Role.INERT), state._replace(place=place, held=across)
             done = state._replace(place=place, held=None)
             for number in sorted(self.between(held.before, place)):
@@ -175,6 +175,13 @@ class _Builder:
                     following = done._replace(owed=(gap, *boundary, tuple(delayed)))
                     for result in self._also(second, self.between(state.place, place)):
                         yield Link(second, second, result, Role.ADVANCED, morpheme), following
+
+    def _may_part(self, before: tuple[str, ...], symbol: str) -> bool:
+        """One boundary may stand between two segments that change together, and then a label."""
+        morphology = self.inventory.morphology
+        if symbol in morphology.labels:
+            return len(before) == 1 and before[0] in morphology.boundaries
+        return not before and symbol in self.inventory.hidden
 
     def _also(self, symbol: str, options: frozenset[int]) -> list[str]:
         """What a symbol or gap may be if it takes part in metathesis."""

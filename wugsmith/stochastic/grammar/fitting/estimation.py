@@ -41,6 +41,8 @@ _FIRST_TOLERANCES, _TOLERANCE = (2e-2, 5e-3), 2e-4
 _MOST_ROUNDS = 10
 # Working sets get their full effort up to so many distinct responses, and never less than a share.
 _FULL_EFFORT, _LEAST_EFFORT = 100, 0.15
+# A start that leaves less loss than this for each response is not worth improving on.
+_PERFECT = 1e-3
 _FIRST_LAPSE_LOGIT = -4
 _SOME_LAPSE = 0.1  # To see which forms are possible, any rate will do.
 _LEAST_DEVIATION = 0.01
@@ -211,7 +213,11 @@ class Estimator:
         starts, problem = self._starts(objective, faithful), self._problem(objective)
         is_rough = quick.chain is not self.chain
         if len(starts) > 1 or is_rough:
-            ends = [minimise(problem, x, self._rough(objective), self.steps) for x in starts]
+            ends: list[Optimum] = []
+            for start in starts:
+                ends.append(minimise(problem, start, self._rough(objective), self.steps))
+                if ends[-1].loss < _PERFECT * objective.nobs:
+                    break
             starts = [min(ends, key=lambda end: end.loss).x]
         if is_rough:
             weights = objective.typical_weights(starts[0])
