@@ -118,7 +118,7 @@ def typology(
         list[str] | None, typer.Option("--input", help="Use only this input; repeat for each.")
     ] = None,
     overt: Annotated[bool, typer.Option("--overt", help="Ignore hidden structure.")] = False,
-    limit: Annotated[int, typer.Option(min=1, help="Of languages.")] = limits.TYPOLOGY_LANGUAGES,
+    limit: Annotated[int | None, typer.Option(min=1, help="The most languages.")] = None,
     column: Column = None,
     encoding: Encoding = "utf-8",
     as_json: Json = False,

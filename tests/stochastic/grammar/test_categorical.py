@@ -1,7 +1,9 @@
 """Rankings and typologies, against trying every ranking on every candidate."""
 
+import runpy
 from functools import cache
 from itertools import combinations, permutations, product
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -12,6 +14,7 @@ import wugsmith as ws
 from wugsmith.errors import InputError
 from wugsmith.stochastic.grammar import (
     Change,
+    Custom,
     Delete,
     Dep,
     Gen,
@@ -22,9 +25,11 @@ from wugsmith.stochastic.grammar import (
     ListedGrammar,
     Markedness,
     Max,
+    NoCoda,
     OrderedRules,
     Parallel,
     Stratal,
+    Syllabify,
     compare_typologies,
     harmonic_bounds,
     rank,
@@ -208,6 +213,23 @@ def test_conditions_define_the_rankings_of_a_language(seed):
             assert is_met == (brute.language(words, heights) == tuple(language.outputs.values()))
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_weights_are_found_just_for_a_weighted_language(seed):
+    grammar, words = random_grammar("parallel", seed)
+    languages = [
+        {(word, form) for word, forms in language.outputs.items() for form in forms}
+        for language in grammar.typology(words, theory="hg", overt=True)
+    ]
+    rng = np.random.default_rng(seed)
+    for _ in range(3):
+        sources = rng.choice(languages, len(words))
+        data = [min(p for p in own if p[0] == w) for w, own in zip(words, sources, strict=True)]
+        found = grammar.rank(data, theory="hg")
+        assert found.consistent == any(set(data) <= own for own in languages)
+        conflict = set(map(tuple, found.conflict.to_numpy()))
+        assert found.consistent or not any(conflict <= own for own in languages)
+
+
 def test_a_gang_effect_needs_weights():
     rows = [("bu", "bu", 1, 0, 1, 0), ("bu", "pu", 0, 1, 0, 0), ("dd", "dd", 1, 0, 0, 1)]
     rows += [("dd", "tt", 0, 1, 0, 0), ("budd", "budd", 0, 0, 1, 1), ("budd", "butt", 1, 1, 0, 0)]
@@ -289,6 +311,21 @@ def test_what_cannot_be_done_is_refused():
         grammar.rank([("tat", "dad")])
     with pytest.raises(InputError, match="rules have rates"):
         OrderedRules(INVENTORY, ["t -> d / V _ V"]).typology(["ata"])
+
+
+@pytest.mark.parametrize("architecture", [Parallel, Stratal, HarmonicSerialism])
+def test_syllables_and_functions(architecture):
+    gen = Gen(INVENTORY, Syllabify(), Insert("i"), Delete("C"))
+    for more in ([], [Custom(lambda candidate: candidate.output.count("d"), name="*d")]):
+        found = architecture(gen, [NoCoda(), Max(), Dep(), *more]).rank([("dat", "dati")])
+        assert found.predict(["tadt"])["form"].tolist() == ["tadti"]
+        assert found.show_derivation("dat").sheets[0].rows[0][0].text == "☞"
+
+
+def test_generated_stress_typologies():
+    example = runpy.run_path(Path(__file__).parents[3] / "examples" / "stress_typology.py")
+    assert len(Parallel(example["feet"], example["ngx"]).typology(example["words"])) == 12
+    assert len(Parallel(example["grid"], example["gordon"]).typology(example["words"])) == 302
 
 
 def test_published_typologies(real_data):

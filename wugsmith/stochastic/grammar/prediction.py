@@ -59,6 +59,7 @@ class Predictor:
         groups: Mapping[str, Groups],
         doubt: Doubt | None = None,
     ) -> None:
+        self._given = chain
         # Random effects take so many draws that a noisy rule must do with few of its own.
         chain = chain.under(chain.rule.rough()) if groups else under_weights(chain, theta)
         self.chain, self.effects, self.theta, self.groups = chain, effects, theta, groups
@@ -67,7 +68,7 @@ class Predictor:
     @cached_property
     def guesses(self) -> Guesses:
         """All the surface forms of each input."""
-        return Guesses(self.chain)
+        return Guesses(self._given)
 
     def log_probabilities(self, table: pd.DataFrame, temperature: float = 1.0) -> np.ndarray:
         """Of each row's form, taken alone."""

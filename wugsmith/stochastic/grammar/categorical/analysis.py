@@ -15,9 +15,9 @@ from wugsmith.data.grammar.observations import Observations, check_counts_named
 from wugsmith.errors import InputError, quote
 from wugsmith.stochastic.grammar.base import Grammar
 from wugsmith.stochastic.grammar.categorical.conflicts import Conflict, smallest_conflict
-from wugsmith.stochastic.grammar.categorical.following import Derivation
 from wugsmith.stochastic.grammar.categorical.rankings import Condition, Rankings
 from wugsmith.stochastic.grammar.categorical.regions import Region
+from wugsmith.stochastic.grammar.categorical.rivals import search_for
 from wugsmith.stochastic.grammar.categorical.search import Datum, OutOfStepsError, Search
 from wugsmith.stochastic.grammar.categorical.solution import Solution
 from wugsmith.stochastic.grammar.categorical.sources import Given, GrammarSource
@@ -132,7 +132,7 @@ class Analysis(Solution):
     @contextmanager
     def _searching(self) -> Iterator[Search]:
         try:
-            yield Search(self._theory, self._steps)
+            yield search_for(self._theory, self._steps)
         except OutOfStepsError:
             raise InputError(
                 f"the search is past the limit of {self._steps:,} steps; begin with shorter words, "
@@ -150,8 +150,17 @@ class Analysis(Solution):
         exact = self._exact_data()
         with suppress(OutOfStepsError):
             is_tied = any(search.errors(self._region().example(), exact))
-            if found := search.solve(exact) if is_tied else self._found:
+            if not is_tied:
+                self._data = exact
+            elif search.settles and (found := search.solve(exact)):
                 self._found, self._data = found, exact
+        if not self._data[0].is_exact:
+            words = {datum.form: word for datum, (word, _) in self._labels.items()}
+            values = self._region().example()
+            derivations = self._theory.derive(values)(list(words))
+            for word, derivation in zip(words.values(), derivations, strict=True):
+                if derivation.is_runaway:
+                    raise self._theory.divergence(word, values)
 
     def _check_possible(self) -> None:
         """A form that is no candidate at all is a fault in the data or in GEN."""
@@ -199,15 +208,13 @@ class Analysis(Solution):
         chain, rows = self.grammar.chain, []
         words = {datum.form: word for datum, (word, _) in self._labels.items()}
         surfaces = {datum.form: datum.surfaces for datum in self._exact_data()}
-        for form, derivation in zip(words, self._derivations(list(words)), strict=True):
+        derivations = self._theory.derive(self._values)(list(words))
+        for form, derivation in zip(words, derivations, strict=True):
             for end in sorted(derivation.ends()):
                 is_observed = chain.spelling.surface(end) in surfaces[form]
                 heard = chain.spelling.pronounce(end)
                 rows.append((words[form], heard, full_name(chain, end), is_observed))
         return pd.DataFrame(rows, columns=["input", "form", "structure", "observed"])
-
-    def _derivations(self, forms: list[str]) -> list[Derivation]:
-        return self._theory.derive(self._values)(forms)
 
     @property
     def notes(self) -> list[str]:

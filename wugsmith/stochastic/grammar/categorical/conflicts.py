@@ -52,17 +52,12 @@ def _fewest_errors(
     search: Search, region: Region, data: Sequence[Datum], right: Sequence[Datum]
 ) -> set[Datum]:
     """The errors of a grammar that gets some data right, and then as many more as come easily."""
-    region = search.completed(region, right)
-    left, wrong = [datum for datum in data if datum not in right], set()
-    while True:
-        for datum in search.errors(region.example(), left):
-            left = [own for own in left if own != datum]
-            if narrower := next(search.ways(region, datum), None):
-                region = narrower
-                break
-            wrong.add(datum)
-        else:
-            return wrong
+    right, tried = list(right), set(right)
+    while datum := next(search.errors(region.example(), [d for d in data if d not in tried]), None):
+        tried.add(datum)
+        if narrower := search.solve([datum, *right], region):
+            region, right = narrower, [*right, datum]
+    return set(search.errors(region.example(), [d for d in data if d not in right]))
 
 
 def _hitting_set(sets: np.ndarray) -> np.ndarray:

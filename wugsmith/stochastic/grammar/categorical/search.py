@@ -19,11 +19,13 @@ from wugsmith.stochastic.grammar.categorical.following import Derivation, has_ou
 from wugsmith.stochastic.grammar.categorical.regions import Region
 from wugsmith.stochastic.grammar.categorical.theory import Theory
 from wugsmith.stochastic.grammar.engine.chain import Node
+from wugsmith.stochastic.grammar.engine.stages import Listed
 
 # Data are checked in batches that grow by this factor, as an error tends to come early.
 _GROWTH = 4
 # What counts as one step of a search: about 30 microseconds.
 _STEPS_PER_CHECK, _STEPS_PER_CHOICE, _STEPS_PER_CONTENDER = 3, 30, 4
+_VECTORS_PER_STEP = 200
 
 
 class Datum(NamedTuple):
@@ -62,12 +64,17 @@ class Search:
     Attributes:
         steps: How many more steps they may take.
         tried: The data whose ways the latest search tried. If it failed, they conflict.
+        settles: Whether every grammar of a way derives its datum, which then needs no more checks.
     """
+
+    settles = True
 
     def __init__(self, theory: Theory, steps: int) -> None:
         self.theory, self.steps = theory, steps
         self.tried: dict[Datum, None] = {}
         self._chain = theory.chain
+        self._is_listed = isinstance(theory.chain.stages[0], Listed)
+        self._steps_per_check = _STEPS_PER_CHECK if self._is_listed else _STEPS_PER_CHOICE
         self._onward: dict[tuple[Node, frozenset[str]], list[Step]] = {}
         self._visited: set[Node] = set()
 
@@ -83,8 +90,11 @@ class Search:
                 # What failed last is likely to fail again, and so is checked first.
                 unchecked.extendleft([chosen.pop()] if chosen else [])
             elif wrong := next(self.errors(region.example(), list(unchecked)), None):
-                unchecked.remove(wrong)
-                chosen.append(wrong)
+                if self.settles:
+                    unchecked.remove(wrong)
+                    chosen.append(wrong)
+                else:
+                    unchecked.rotate(-unchecked.index(wrong))
                 self.tried[wrong] = None
                 branches.append(self.ways(region, wrong))
             else:
@@ -96,7 +106,7 @@ class Search:
         derive, start, size = self.theory.derive(values), 0, 1
         while batch := data[start : start + size]:
             for datum, derivation in zip(batch, derive([own.form for own in batch]), strict=True):
-                self._spend(_STEPS_PER_CHECK * len(derivation.steps))
+                self._spend(self._steps_per_check * len(derivation.steps))
                 if not self.is_right(datum, derivation):
                     yield datum
             start, size = start + size, size * _GROWTH
@@ -109,7 +119,7 @@ class Search:
         return all(response & surfaces for response in datum.responses)
 
     def ways(self, region: Region, datum: Datum) -> Iterator[Region]:
-        """Parts of a region that derive a datum. Together they hold every grammar that does."""
+        """Parts of a region that together hold every grammar that derives a datum."""
         surfaces, start = datum.surfaces, Node(self._chain.start, datum.form)
         if not datum.is_exact:
             return self._paths(region, [start], surfaces)
@@ -154,7 +164,7 @@ class Search:
         for winner, reached in self._steps_from(path[-1], goals):
             if reached in path or has_outgrown(self._chain, path[0], reached):
                 continue
-            self._spend(region.effort)
+            self._spend(region.effort * (1 + len(contest.vectors) // _VECTORS_PER_STEP))
             if part := region.given(contest, winner):
                 if not reached.ahead:
                     yield part
@@ -181,11 +191,10 @@ class Search:
         return self._onward[node, goals]
 
     def _visit(self, node: Node) -> None:
-        if node not in self._visited:
+        if not self._is_listed and node not in self._visited:
             self._visited.add(node)
             contenders = len(self.theory.choices.at(node).outputs)
-            is_listed = not self._chain.stages[node.ahead[0]].has_lattice
-            self._spend(0 if is_listed else _STEPS_PER_CHOICE + _STEPS_PER_CONTENDER * contenders)
+            self._spend(_STEPS_PER_CHOICE + _STEPS_PER_CONTENDER * contenders)
 
     def _spend(self, steps: int) -> None:
         self.steps -= steps

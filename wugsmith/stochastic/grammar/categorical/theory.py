@@ -64,6 +64,14 @@ class Theory:
                 own.take(self.chain, node, choice.outputs[winner])
                 stack.append(Outcome(part, own))
 
+    def divergence(self, word: str, values: np.ndarray) -> InputError:
+        """The error for a derivation that does not converge."""
+        return InputError(
+            f"the derivation of {quote(word)} does not converge under {self.describe(values)}: it "
+            "keeps growing, changing or branching into ties; add a constraint against each change "
+            "that GEN makes"
+        )
+
     def strata(self, heights: np.ndarray) -> list[list[str]]:
         """The names of the constraints, from the top down; those of each stage in turn."""
         names = np.array(self.chain.names, dtype=object)

@@ -13,8 +13,7 @@ from wugsmith.stochastic.grammar.categorical.rankings import Condition, Rankings
 from wugsmith.stochastic.grammar.categorical.regions import Region
 from wugsmith.stochastic.grammar.categorical.solution import Solution
 from wugsmith.stochastic.grammar.categorical.sources import Given, GrammarSource
-from wugsmith.stochastic.grammar.categorical.theory import Outcome, Theory, full_name
-from wugsmith.stochastic.grammar.engine.chain import Node
+from wugsmith.stochastic.grammar.categorical.theory import Theory, full_name
 from wugsmith.stochastic.grammar.engine.stages import Listed
 from wugsmith.stochastic.grammar.fitting.tables import as_table
 
@@ -33,7 +32,7 @@ def typology(
     theory: str = "ot",
     serial: bool = False,
     overt: bool = False,
-    limit: int = limits.TYPOLOGY_LANGUAGES,
+    limit: int | None = None,
 ) -> "Typology":
     """Find every language that some ranking, or some weights, give for a list of inputs.
 
@@ -44,7 +43,7 @@ def typology(
         theory: `ot` for rankings, or `hg` for the positive weights of Harmonic Grammar.
         serial: Whether the tableaux are steps of Harmonic Serialism.
         overt: Whether languages that differ only in hidden structure count as one.
-        limit: The most languages.
+        limit: The most languages. By default 10,000, or with weights, which take longer, 2,000.
 
     Returns:
         The languages, each with a ranking or weights.
@@ -57,8 +56,9 @@ def typology(
     with given.named_in_errors():
         chain, words = given.grammar.chain, inputs_of(given.grammar, inputs)
         ranked = Theory(chain, theory)
+        if limit is None:
+            limit = limits.RANKED_LANGUAGES if theory == "ot" else limits.WEIGHTED_LANGUAGES
         forms = [chain.spelling.parse(word) for word in words]
-        ranked.choices.prepare([Node(chain.start, form) for form in forms])
         patterns: dict[Pattern, list[Region]] = {(): [ranked.every]}
         for place, (word, form) in enumerate(zip(words, forms, strict=True)):
             try:
@@ -73,7 +73,7 @@ def typology(
         Language(given.grammar, ranked, dict(zip(words, pattern, strict=True)), patterns[pattern])
         for pattern in sorted(patterns)
     ]
-    return Typology(words, languages)
+    return Typology(words, languages, overt)
 
 
 class _TooManyError(Exception):
@@ -101,27 +101,18 @@ def _divided(
     chain, size = theory.chain, 0
     divided: dict[Pattern, list[Region]] = {}
     for pattern, regions in patterns.items():
-        for outcome in (own for region in regions for own in theory.outcomes(region, form)):
-            _check_convergence(theory, word, outcome)
-            ends = outcome.derivation.ends()
+        for part, derivation in (own for whole in regions for own in theory.outcomes(whole, form)):
+            if derivation.is_runaway or (chain.serial and not derivation.converges()):
+                raise theory.divergence(word, part.example())
+            ends = derivation.ends()
             names = {chain.spelling.pronounce(e) if overt else full_name(chain, e) for e in ends}
-            divided.setdefault((*pattern, tuple(sorted(names))), []).append(outcome.region)
+            divided.setdefault((*pattern, tuple(sorted(names))), []).append(part)
             size += 1
             if len(divided) > limit:
                 raise _TooManyError(f"{limit:,} languages")
             if size > _REGIONS_PER_LANGUAGE * limit:
                 raise _TooManyError(f"{_REGIONS_PER_LANGUAGE * limit:,} sets of derivations")
     return divided
-
-
-def _check_convergence(theory: Theory, word: str, outcome: Outcome) -> None:
-    derivation = outcome.derivation
-    if derivation.is_runaway or (theory.chain.serial and not derivation.converges()):
-        raise InputError(
-            f"the derivation of {quote(word)} does not converge under "
-            f"{theory.describe(outcome.region.example())}: it keeps growing, changing or branching "
-            "into ties; add a constraint against each change that GEN makes"
-        )
 
 
 class Language(Solution):
@@ -162,10 +153,11 @@ class Typology(Sequence[Language]):
     Attributes:
         inputs: The inputs.
         languages: The languages, in the alphabetical order of their outputs.
+        overt: Whether the outputs are without hidden structure.
     """
 
-    def __init__(self, inputs: list[str], languages: list[Language]) -> None:
-        self.inputs, self.languages = inputs, languages
+    def __init__(self, inputs: list[str], languages: list[Language], overt: bool) -> None:
+        self.inputs, self.languages, self.overt = inputs, languages, overt
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -198,8 +190,8 @@ def compare_typologies(
     inputs: Iterable[str] | pd.DataFrame | None = None,
     *,
     theory: str = "ot",
-    overt: bool = False,
-    limit: int = limits.TYPOLOGY_LANGUAGES,
+    overt: bool = True,
+    limit: int | None = None,
 ) -> pd.DataFrame:
     """Show which languages only one of some grammars predicts, such as only the serial one.
 
@@ -207,7 +199,8 @@ def compare_typologies(
         grammars: By name, grammars or tableaux as for `typology`, or typologies themselves.
         inputs: The inputs. By default, those of the first typology.
         theory: As for `typology`.
-        overt: As for `typology`.
+        overt: Whether to compare what is heard. If not, hidden structure must agree too. This
+            does not apply to typologies that are given.
         limit: As for `typology`.
 
     Returns:
@@ -223,12 +216,16 @@ def compare_typologies(
         raise InputError("name two grammars or more, as in {'serial': ..., 'parallel': ...}")
     words = None if inputs is None else list(dict.fromkeys(map(str, as_table(inputs)["input"])))
     rankings: dict[Pattern, dict[str, str]] = {}
+    kinds: set[bool] = set()
     for name, found in grammars.items():
         if not isinstance(found, Typology):
             found = typology(found, words, theory=theory, overt=overt, limit=limit)
         words = words or found.inputs
         if set(found.inputs) != set(words):
             raise InputError(f"the typology {quote(name)} is of other inputs")
+        kinds.add(found.overt)
+        if len(kinds) > 1:
+            raise InputError("only some of the typologies are overt; give each the same `overt`")
         for language in found:
             pattern = tuple(language.outputs[word] for word in words)
             rankings.setdefault(pattern, {})[name] = language.ranking

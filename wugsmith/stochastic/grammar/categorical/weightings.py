@@ -4,7 +4,6 @@ Only the ratios of weights matter. So where any weights make the winners beat th
 do so by a margin of 1, with no weight below 1.
 """
 
-from collections import defaultdict
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -17,26 +16,41 @@ from wugsmith.stochastic.grammar.categorical.regions import Region
 # The residual of least squares is about 1 / |weights|, or 0 where there are none. Between these
 # bounds rounding could hide the difference, and a linear program decides.
 _NO_RESIDUAL, _CLEAR_RESIDUAL = 1e-12, 1e-6
+_NO_OUTCOME = -1
 
 
 @dataclass
 class _Lessons:
     """What all parts of one region share. A set of outcomes is an integer with a bit for each.
 
-    An outcome is a winner of a contest. For each, `obstacles` has sets of others that rule it out.
+    An outcome is a winner of a contest. An obstacle is a set of outcomes that rules out some
+    winners of another contest. It is filed under that contest and its own highest outcome.
     """
 
     numbers: dict[tuple[Contest, int], int] = field(default_factory=dict)
     margins: list[np.ndarray] = field(default_factory=list)
-    obstacles: defaultdict[int, list[int]] = field(default_factory=lambda: defaultdict(list))
+    obstacles: dict[tuple[Contest, int], dict[int, int]] = field(default_factory=dict)
 
     def number(self, contest: Contest, winner: int) -> int:
         if (contest, winner) not in self.numbers:
             self.numbers[contest, winner] = len(self.margins)
             rivals = contest.undominated[contest.undominated != winner]
-            margins = contest.vectors[rivals] - contest.vectors[winner]
-            self.margins.append(margins)
+            self.margins.append(contest.vectors[rivals] - contest.vectors[winner])
         return self.numbers[contest, winner]
+
+    def learn(self, outcomes: set[int], contest: Contest, winner: int) -> None:
+        filed = self.obstacles.setdefault((contest, max(outcomes, default=_NO_OUTCOME)), {})
+        obstacle = sum(1 << outcome for outcome in outcomes)
+        filed[obstacle] = filed.get(obstacle, 0) | 1 << winner
+
+    def losers(self, outcomes: list[int], held: int, contest: Contest) -> int:
+        """The set of vectors that some outcomes, `held` as a set, are known to rule out."""
+        losers = 0
+        for highest in [_NO_OUTCOME, *outcomes]:
+            for obstacle, own in self.obstacles.get((contest, highest), {}).items():
+                if obstacle & held == obstacle:
+                    losers |= own
+        return losers
 
 
 class Weightings(Region):
@@ -54,17 +68,9 @@ class Weightings(Region):
         return cls(constraints, [], _Lessons())
 
     def given(self, contest: Contest, winner: int) -> "Weightings | None":
-        outcome = self._lessons.number(contest, winner)
-        obstacles = self._lessons.obstacles[outcome]
-        for obstacle in reversed(obstacles):
-            if obstacle & self._set == obstacle:
-                return None
-        narrower = self.known_to_give(contest, winner)
-        culprits = None if narrower is self else narrower._contradiction()
-        if culprits is None:
-            return narrower
-        obstacles.append(sum(1 << own for own in culprits - {outcome}))
-        return None
+        if self._lessons.losers(self._outcomes, self._set, contest) >> winner & 1:
+            return None
+        return self._tested(contest, winner)
 
     def known_to_give(self, contest: Contest, winner: int) -> "Weightings":
         outcome = self._lessons.number(contest, winner)
@@ -73,7 +79,9 @@ class Weightings(Region):
         return Weightings(self._constraints, [*self._outcomes, outcome], self._lessons)
 
     def split(self, contest: Contest) -> dict[int, "Weightings"]:
-        parts = {winner: self.given(contest, winner) for winner in contest.undominated.tolist()}
+        losers = self._lessons.losers(self._outcomes, self._set, contest)
+        left = [winner for winner in contest.undominated.tolist() if not losers >> winner & 1]
+        parts = {winner: self._tested(contest, winner) if left[1:] else self for winner in left}
         possible = {winner: part for winner, part in parts.items() if part}
         return possible if len(possible) > 1 else dict.fromkeys(possible, self)
 
@@ -83,6 +91,14 @@ class Weightings(Region):
         if weights is None:
             raise InputError("the weights that these winners need are too large to compute")
         return weights.round(DECIMALS + 3)
+
+    def _tested(self, contest: Contest, winner: int) -> "Weightings | None":
+        narrower = self.known_to_give(contest, winner)
+        culprits = None if narrower is self else narrower._contradiction()
+        if culprits is None:
+            return narrower
+        self._lessons.learn(culprits & set(self._outcomes), contest, winner)
+        return None
 
     def _inequalities(self) -> np.ndarray:
         """Rows whose products with the weights must be at least 1."""

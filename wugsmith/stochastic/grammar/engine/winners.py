@@ -1,6 +1,7 @@
 """The choice rules of ranked OT and of Harmonic Grammar, under which the best candidate wins."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
 
@@ -11,7 +12,7 @@ from wugsmith.stochastic.grammar.engine.choice import NEVER, ChoiceRule, Contest
 from wugsmith.stochastic.grammar.engine.contenders import Contenders, undominated
 from wugsmith.stochastic.grammar.engine.graph import Scored
 from wugsmith.stochastic.grammar.engine.lattices import Lattice
-from wugsmith.stochastic.grammar.engine.stages import Generated
+from wugsmith.stochastic.grammar.engine.stages import Generated, Listed, Stage, Tableau
 
 # Sums of weights or of fractional violations that differ by less than this are equal.
 SAME = 1e-9
@@ -71,11 +72,16 @@ class Categorical(ChoiceRule):
 
     def narrowed(self, chain: Chain, weights: np.ndarray) -> Chain:
         """The same chain, whose generated stages list only the winners under these weights."""
-        stages = []
+        stages: list[Stage] = []
         for stage, columns in zip(chain.stages, chain.columns, strict=True):
             whole = stage.whole if isinstance(stage, Contenders) else stage
             criteria = self.criteria(weights[columns])
-            stages.append(Winners(whole, criteria) if isinstance(whole, Generated) else stage)
+            if isinstance(whole, Generated):
+                stages.append(Winners(whole, criteria))
+            else:
+                stages.append(
+                    stage if isinstance(stage, Listed) else _Sifted(stage, self, criteria)
+                )
         return Chain(chain.spelling, stages, chain.orders, chain.serial, self)
 
 
@@ -110,3 +116,25 @@ class Winners(Contenders):
     def _pruned(self, lattice: Lattice) -> Lattice:
         violations = self.whole.machine.violations.table
         return undominated(lattice, [violations @ own for own in self._criteria], ranked=True)
+
+
+class _Sifted(Stage):
+    """As `Winners`, for a stage that must list its generated candidates first."""
+
+    def __init__(self, whole: Stage, rule: Categorical, criteria: list[np.ndarray]) -> None:
+        super().__init__(whole.names, whole.title)
+        self.whole, self.differences = whole, whole.differences
+        self._rule, self._criteria = rule, criteria
+
+    def tableaux(self, forms: Sequence[str]) -> list[Tableau]:
+        sifted = []
+        for outputs, rows, baseline in self.whole.tableaux(forms):
+            kept = np.flatnonzero(self._rule.shares(self.differences.table[rows], self._criteria))
+            sifted.append(Tableau([outputs[place] for place in kept], rows[kept], baseline))
+        return sifted
+
+    def sizes(self, forms: Sequence[str]) -> np.ndarray:
+        return np.array([len(tableau.outputs) for tableau in self.tableaux(forms)])
+
+    def changes(self) -> set[tuple[object, object]]:
+        return self.whole.changes()

@@ -1,6 +1,6 @@
 """Which candidates a tableau shows, and how each of them fares."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -19,6 +19,8 @@ from wugsmith.stochastic.grammar.engine.theories import with_all_candidates
 from wugsmith.stochastic.grammar.engine.winners import Categorical, Ranked, Winners
 
 RANKED_THEORIES = ("ot", "stochastic-ot")
+# The forms that are wanted are first looked for among so many of the likeliest candidates.
+_POOL = 200
 
 
 class Candidate(NamedTuple):
@@ -39,8 +41,14 @@ class Competition:
     def __init__(self, chain: Chain, number: int, form: str, values: np.ndarray) -> None:
         self.chain, self.form, self.values = chain, form, values
         self.stage, self.rule = with_all_candidates(chain).stages[number], chain.rule
-        self._needed = chain.stages[number]  # It has the candidates that the rule needs.
         self.is_ranked = self.rule.name in RANKED_THEORIES
+        self._needed = chain.stages[number]  # It has the candidates that the rule needs.
+        self.passed_on: Callable[[str], str] = str
+        if isinstance(self.stage, Generated):
+            # A tableau shows the syllables that its constraints see, though no later step does.
+            self.stage, self.passed_on = self.stage.shown, self.stage.passed_on
+            is_pruned = isinstance(self._needed, Contenders)
+            self._needed = Contenders(self.stage, self.is_ranked) if is_pruned else self.stage
         self.columns = np.argsort(-values, kind="stable").tolist()
 
     def best(self, k: int, wanted: Sequence[Sequence[str]] = ()) -> list[Candidate]:
@@ -48,12 +56,12 @@ class Competition:
 
         A form is wanted in full or as it is heard, and may have several readings.
         """
-        pool = sorted(self._pool(k), key=self._merit)
+        pool = sorted(self._pool(max(k, _POOL)), key=self._merit)
         shown, surface = pool[:k], self.chain.spelling.surface
         if isinstance(self.rule, Categorical):
             shown += [own for own in pool[k : limits.CANDIDATES] if own.probability]
         for readings in wanted:
-            found = [own for own in pool if own.output in readings]
+            found = [own for own in pool if {own.output, self.passed_on(own.output)} & {*readings}]
             found = found or [own for own in pool if surface(own.output) in readings]
             found = found or sorted(self._generated(readings), key=self._merit)
             shown += [own for own in found[:1] if own not in shown]

@@ -113,7 +113,7 @@ def show_derivation(
         number = node.ahead[0]
         competition = Competition(chain, number, node.form, weights[chain.columns[number]])
         shown = competition.best(k, [[reached.form], [node.form]])
-        taken = [own.output for own in shown].index(reached.form)
+        taken = [competition.passed_on(own.output) for own in shown].index(reached.form)
         title = competition.stage.title or (f"Step {len(sheets) + 1}" if chain.serial else "")
         title += ": convergence" if chain.serial and reached.form == node.form else ""
         sheets.append(_sheet(competition, shown, [n == taken for n in range(len(shown))], title))
