@@ -54,14 +54,13 @@ CASES = {
     "table": ("inflect fit huge -o out", ""),
     "workbook": ("inflect fit bomb.xlsx -o out", ""),
     "model file": ("inflect predict bomb.xlsx in", "a\tN;PL\n"),
-    "listed candidates": WIDE
-    + "ws.Parallel(gen, [g.Custom(lambda c: 0)]).fit([('patakabada', 'pat')])",
+    "listed candidates": WIDE + "ws.Parallel(gen, [g.Custom(len)]).fit([('patakabada', 'pat')])",
     "forms of an input": WIDE + "ws.Parallel(gen, [g.Max()]).with_weights([1]).forms('patakabada')",
     "endless derivations": GRAMMAR + "gen = g.Gen(sounds, g.Insert('t', '_ V')); "
     "ws.HarmonicSerialism(gen, [g.Dep()]).with_weights([-8]).candidates('apt')",
     "pattern": WIDE + "ws.Parallel(gen, [g.Markedness('p' + ' []' * 20)])",
-    "one word's lattice": WIDE
-    + "ws.Parallel(gen, [g.Markedness(s + ' []' * 9) for s in 'ptkbdg']).fit([('patakabada', 'pa')])",
+    "GEN with the constraints": WIDE
+    + "ws.Parallel(gen, [g.Markedness(s + ' []' * 9) for s in 'ptkbdg']).fit([('patakaba', 'a')])",
 }
 
 with tempfile.TemporaryDirectory() as folder:

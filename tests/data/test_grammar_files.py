@@ -102,3 +102,8 @@ def test_a_total_is_no_response():
 
 def test_a_quoted_tab():
     assert ws.data.read_observations(FILES / "quoted_tab.csv")["count"].tolist() == [8, 2]
+
+
+def test_a_prior_may_put_a_weight_past_100(fit):
+    weights = fit("codas.txt", "--priors", FILES / "prior_mu_above_cap.txt")["weights"]
+    assert weights["NoCoda"] == pytest.approx(500, abs=5)

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pynini
 
+from wugsmith import limits
 from wugsmith.errors import InputError, quote
 from wugsmith.fst.arrays import Arcs, firsts, spans
 from wugsmith.fst.phonology.constraints import Constraint
@@ -150,6 +151,11 @@ class Evaluator:
 
     def _add_arcs(self, states: np.ndarray) -> None:
         base, parts = self.base, self._states.table[states].astype(int)
+        if len(self.row) + np.diff(self._first)[parts[:, 0]].sum() > limits.GRAMMAR_ARCS:
+            raise InputError(
+                f"for these inputs, the grammar is past the limit of {limits.GRAMMAR_ARCS:,} arcs; "
+                "narrow GEN, or use fewer long-distance constraints"
+            )
         owner, places = spans(self._first, parts[:, 0])
         gen_arc = self._order[places]
         targets = np.zeros((len(owner), len(self._counters)))

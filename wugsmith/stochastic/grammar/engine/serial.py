@@ -24,7 +24,7 @@ from wugsmith.stochastic.grammar.engine.stages import Tableau, generated_in
 # A pair's working set has at most this many forms, divided by the square of the input's length,
 # as a tableau's size grows so: 6,000 forms for ten segments.
 _MOST_WORK = 600_000
-_FEWEST_FORMS = 200
+_FEWEST_FORMS, _SHORT_WORD = 200, 5
 # A new member is taken to be worth this share of its promise, even if no good way on is known yet.
 _OPTIMISM = 0.05
 # However little the last round gained, the next is expected to keep this share of its promise.
@@ -176,7 +176,7 @@ class _Search:
     ) -> None:
         self.pool, self.bounds, self.surface, self.vector = pool, bounds, surface, vector
         self.tolerance = focus.tolerance
-        longest = max(len(form), len(surface), 1)
+        longest = max(len(form), len(surface), _SHORT_WORD)
         self.most = max(focus.effort * _MOST_WORK / longest**2, _FEWEST_FORMS, 4 * longest)
         self.newcomers = pool.number([form] if bounds.may_become([form], surface)[0] else [])
         self.members, self.hopeless = self.newcomers[:0], self.newcomers[:0]

@@ -160,7 +160,8 @@ class Effects:
         cells, known = table[slope.column].astype(str), self.categories[slope.column]
         for row, cell in cells[~cells.isin(known)].items():
             raise InputError(
-                f"row {row}: {slope.column} is {quote(cell)}, but the fit knows only {', '.join(known)}"
+                f"row {row}: {slope.column} is {quote(cell)}, "
+                f"but the fit knows only {', '.join(known)}"
             )
         return (cells == slope.level).to_numpy(float)
 
