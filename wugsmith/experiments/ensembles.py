@@ -28,7 +28,7 @@ from wugsmith.stochastic.proto.model import SoundCorrespondences
 _DEPTH, _PROTOFORM_DEPTH = 5, 10
 # Networks trail sound correspondences on small tables, and flatter themselves on the development
 # sets that stopped their training. So the prior gives the correspondences most of the weight. These
-# were chosen with the penalty in `pooling.py`.
+# were chosen on held-out training sets of Hou and WikiHan.
 _OF_AVERAGE, _OF_CORRESPONDENCES = 0.1, 0.7
 
 

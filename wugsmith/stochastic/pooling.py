@@ -19,10 +19,10 @@ from wugsmith.stochastic.choice import fit_choice
 
 _FLOOR = np.log(1e-6)  # No member has a veto.
 _PENALTY = 3.0  # On the squared distance of the weights from the prior's mean.
-# Where that mean is known to be good, a few answers must not overturn it. The penalty is then this
-# over the square of their number: 100 for 50 answers, and `_PENALTY` from about 300 up. Chosen on
-# held-out training sets of Hou and WikiHan, with 400 to 500 training and 80 development sets.
-_PENALTY_IF_KNOWN = 250_000
+# With fewer answers than this, fitted weights must beat a known prior by so many standard errors.
+# On held-out training sets of Hou and WikiHan, weights from 80 development sets never beat it.
+_MANY_ANSWERS, _STANDARD_ERRORS = 300, 2
+_LEAST_SHARPNESS = 0.1  # Above 0, so that the prior's ranking stays.
 
 
 class Answers(NamedTuple):
@@ -61,7 +61,7 @@ class Pool:
         """With the weights that make the answers likeliest. `self.weights` are the prior's mean.
 
         Each input counts once, however many answers it has. If the prior `is_known` to be good,
-        it takes many answers to move away from it.
+        a few answers only say how sure to be of its ranking, unless they clearly refute it.
         """
         if not answers.inputs:
             raise InputError("there are no development rows")
@@ -77,8 +77,14 @@ class Pool:
                 wanted.append(shares / shares.sum())
         if not features:
             raise InputError("no model has a right answer for the development data in its lists")
-        penalty = max(_PENALTY, is_known * _PENALTY_IF_KNOWN / len(features) ** 2)
-        return replace(self, weights=fit_choice(features, wanted, self.weights, penalty))
+        weights = fit_choice(features, wanted, self.weights, _PENALTY)
+        if is_known and len(features) < _MANY_ANSWERS:
+            gains = _hits(features, wanted, weights) - _hits(features, wanted, self.weights)
+            if gains.sum() <= _STANDARD_ERRORS * np.linalg.norm(gains):
+                scores = [(own @ self.weights)[:, None] for own in features]
+                [sharpness] = fit_choice(scores, wanted, np.ones(1), _PENALTY)
+                weights = self.weights * max(sharpness, _LEAST_SHARPNESS)
+        return replace(self, weights=weights)
 
     def rank(self, inputs: Sequence[Any], k: int) -> list[Ranking]:
         found = self._distributions(inputs)
@@ -138,6 +144,12 @@ class Pool:
             np.vstack([_average(logs), logs]).T, np.cumsum(list(map(len, pools)))[:-1]
         )
         return list(zip(pools, tables, strict=True))
+
+
+def _hits(features: list[np.ndarray], wanted: list[np.ndarray], weights: np.ndarray) -> np.ndarray:
+    """For each input, the share of its answers that are the first candidate under some weights."""
+    pairs = zip(features, wanted, strict=True)
+    return np.array([shares[np.argmax(own @ weights)] for own, shares in pairs])
 
 
 def _average(logs: np.ndarray) -> np.ndarray:
