@@ -240,3 +240,8 @@ def test_stress_survives_into_the_next_stratum(tmp_path):
 def test_mistakes_are_named(attempt, cause):
     with pytest.raises(ws.InputError, match=re.escape(cause)):
         attempt()
+
+
+def test_a_list_is_full_when_each_form_has_very_many_structures():
+    fit = Parallel(Gen(SEGMENTS, Syllabify(), Delete("C")), [Max()]).with_weights([6])
+    assert len(fit.candidates("antlanatjatnalnatla", 10)) == 10

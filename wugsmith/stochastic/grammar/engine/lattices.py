@@ -6,6 +6,7 @@ Each form has a root. A path from there spells a candidate, followed by END.
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Protocol, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -21,8 +22,10 @@ Result = TypeVar("Result")
 
 # Lattices are built for so many forms at a time, which keeps their tables in the processor's cache.
 _BATCH = 256
-# A composition first gets room for so many arcs for each arc that it reads.
-_FIRST_ROOM = 16
+# A composition must be given its room in advance: so many arcs for each that it reads. After the
+# first, that is a little more than the machine last needed for the same kind of work.
+_FIRST_GROWTH, _SPARE, _LEAST_ROOM = 16, 1.4, 2_000
+_growths: WeakKeyDictionary[object, dict[object, float]] = WeakKeyDictionary()
 
 
 class Machine(Protocol):
@@ -109,7 +112,12 @@ class Lattice(Acyclic):
         )
         unheard[NOTHING] = True
         machine.build(np.zeros(1, dtype=int))
-        room = len(self.roots) + _FIRST_ROOM * len(self.target)
+        is_of_forms = len(self.target) == len(self.first) - 2
+        growths, kind = _growths.setdefault(machine, {}), (bool(len(goals)), is_of_forms)
+        room = (
+            int(growths.get(kind, _FIRST_GROWTH) * (len(self.target) + len(self.roots)))
+            + _LEAST_ROOM
+        )
         while True:
             room = min(room, limits.WORD_LATTICE_ARCS)
             nodes = np.empty((room // 2 + len(self.roots) + 1, len(loops.NODE_FIELDS)), np.int32)
@@ -139,6 +147,8 @@ class Lattice(Acyclic):
                 break
             machine.build(np.flatnonzero(is_wanted))
             room *= 1 if len(first) else 4
+        needed = max(first[-1], 2 * len(first))
+        growths[kind] = _SPARE * needed / (len(self.target) + len(self.roots))
         target, machine_arc, origin = arcs[:, : first[-1]]
         is_idle = machine_arc == loops.NO_ARC
         row = np.where(is_idle, -1, machine.row[machine_arc])

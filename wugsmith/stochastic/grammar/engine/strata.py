@@ -20,8 +20,8 @@ from wugsmith.stochastic.grammar.engine.stages import Generated
 
 # A pair's derivations hold at most so many symbols: 3,000 derivations of a ten-segment word.
 _MOST_SYMBOLS = 30_000
-# With three or more stages, arcs that are less likely than a floor are dropped on the way. A pair
-# that is itself too unlikely for one floor is tried again with the next.
+# Between stages, arcs that are less likely than a floor are dropped. A pair that is itself too
+# unlikely for one floor is tried again with the next.
 _FLOORS = (1e-9, 1e-14, 1e-30, 0.0)
 _PAIRS_AT_ONCE = 32
 
@@ -113,7 +113,7 @@ class _Search:
     def run(self, pairs: Sequence[tuple[str, str]]) -> list[_Found]:
         found: dict[tuple[str, str], _Found] = {}
         waiting = list(pairs)
-        for floor in _FLOORS if len(self.stages) > 2 else [0.0]:
+        for floor in _FLOORS if len(self.stages) > 1 else [0.0]:
             found.update(zip(waiting, self._at_floor(waiting, floor), strict=True))
             is_lowest = floor < _FLOORS[0]
             waiting = [

@@ -16,7 +16,9 @@ _TRIALS, _RUNAWAYS = 48, 0.15
 # candidates of a certain node are followed. Both are at least so many times k.
 _BEAM, _BEAM_PER_FORM = 60, 3
 _CANDIDATES, _CANDIDATES_PER_FORM = 1_000, 10
-_FEWEST_CANDIDATES = 8
+_FEWEST_CANDIDATES, _MOST_CANDIDATES = 8, 50_000
+# Shares of the probability that leave no room for another word among the k; and for any at all.
+_NEARLY_ALL, _ALL = 1 - 1e-6, 1 - 1e-13
 
 
 def draw(
@@ -134,13 +136,23 @@ def _likeliest(
 def likely_words(chain: Chain, form: str, weights: np.ndarray, k: int) -> Mapping[str, float]:
     """Words that are likely for an input, each with a lower bound on its probability.
 
-    A beam follows the likeliest derivations. Random ones add any word that is likely only as the
-    sum of very many.
+    A beam follows the likeliest derivations. It is widened if they give too few words, as when
+    each word has very many structures.
     """
     if chain.serial:
         check_convergence(chain, form, weights)
-    beam = max(_BEAM, _BEAM_PER_FORM * k)
     candidates = max(_CANDIDATES, _CANDIDATES_PER_FORM * k)
+    while True:
+        words = _beam(chain, form, weights, k, candidates)
+        is_enough = len(words) >= 2 * k or (words.total() > _NEARLY_ALL and len(words) >= k)
+        is_all = not chain.has_lattices or words.total() > _ALL
+        if is_enough or is_all or candidates >= _MOST_CANDIDATES:
+            return words
+        candidates *= 8
+
+
+def _beam(chain: Chain, form: str, weights: np.ndarray, k: int, candidates: int) -> Counter[str]:
+    beam = max(_BEAM, _BEAM_PER_FORM * k)
     walking, ends = Counter({Node(chain.start, form): 1.0}), Counter[str]()
     expanded: set[Node] = set()
     for _ in range(limits.SERIAL_STEPS + len(chain.stages)):
