@@ -27,6 +27,8 @@ from .stochastic.inflection import AffixTransducer as AffixTransducer
 from .stochastic.inflection import EditTransducer as EditTransducer
 from .stochastic.inflection import Reinflector as Reinflector
 from .stochastic.inflection import WugModel as WugModel
+from .stochastic.phonotactics import NgramPhonotactics as NgramPhonotactics
+from .stochastic.phonotactics import Phonotactics as Phonotactics
 from .stochastic.proto import ReflexPredictor as ReflexPredictor
 from .stochastic.proto import SoundCorrespondences as SoundCorrespondences
 from .version import __version__ as __version__

@@ -83,6 +83,18 @@ def models(encoder):
             ),
             pd.DataFrame({"input": ["tad"]}),
         ),
+        "grammar-learnt": (
+            lambda: ws.grammar.learn([("dad", "dat", 30), ("dada", "dada", 30), ("ta", "ta", 9)]),
+            pd.DataFrame({"input": ["tad"]}),
+        ),
+        "phonotactics": (
+            lambda: ws.Phonotactics().fit({"ta": 50, "tada": 20, "da": 9, "at": 2}),
+            pd.DataFrame({"word": ["ta"]}),
+        ),
+        "phonotactics-ngram": (
+            lambda: ws.NgramPhonotactics().fit({"ta": 50, "tada": 20, "da": 9, "at": 2}),
+            pd.DataFrame({"word": ["ta"]}),
+        ),
         "korean": (
             lambda: ws.korean.KoreanModel("stratal").fit(responses),
             pd.DataFrame({"word": ["malk-ta"], "stem": "malk", "suffix": "ta"}),

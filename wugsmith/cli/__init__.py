@@ -21,6 +21,8 @@ from wugsmith.cli import (
     grammar,
     inflect,
     korean,
+    learn,
+    phonotactics,
     proto,
     sample,
     sweep,
@@ -34,6 +36,9 @@ app = group("Fit probabilistic finite-state grammars of words.")
 app.add_typer(data.app, name="data")
 app.add_typer(inflect.app, name="inflect")
 app.add_typer(grammar.app, name="grammar")
+grammar.app.command()(learn.learn)
+grammar.app.command()(learn.script)
+app.add_typer(phonotactics.app, name="phonotactics")
 app.add_typer(korean.app, name="korean")
 app.add_typer(child.app, name="child")
 app.add_typer(proto.app, name="proto")

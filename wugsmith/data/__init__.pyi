@@ -34,3 +34,4 @@ from .samples import sample as sample
 from .segments import segment as segment
 from .typology.directory import find_languages as find_languages
 from .typology.sources import load_typology as load_typology
+from .wordlists import read_words as read_words

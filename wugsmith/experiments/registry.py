@@ -30,6 +30,9 @@ MODELS = {
     "analogy/solver": "wugsmith.stochastic.analogy:AnalogySolver",
     "gapping/resolver": "wugsmith.neural:GappingResolver",
     "grammar/fit": "wugsmith.stochastic.grammar:Fit",
+    "grammar/learnt": "wugsmith.stochastic.grammar:LearntFit",
+    "phonotactics/maxent": "wugsmith.stochastic.phonotactics:Phonotactics",
+    "phonotactics/ngram": "wugsmith.stochastic.phonotactics:NgramPhonotactics",
     "korean/model": "wugsmith.stochastic.korean:KoreanModel",
     "child/retrieval": "wugsmith.stochastic.child:NoisyRetrieval",
 }

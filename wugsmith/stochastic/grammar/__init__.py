@@ -44,6 +44,8 @@ from wugsmith.stochastic.grammar.design.power import power
 from wugsmith.stochastic.grammar.exchange import list_tableaux, read_praat, write_praat
 from wugsmith.stochastic.grammar.fit import Fit
 from wugsmith.stochastic.grammar.fitting.estimation import FitWarning
+from wugsmith.stochastic.grammar.learning.alternations import learn
+from wugsmith.stochastic.grammar.learning.learnt import LearntFit
 from wugsmith.stochastic.grammar.listed import ListedGrammar, fit_tableaux, predict_tableaux
 from wugsmith.stochastic.grammar.page.observed import misfits, plot_fit
 from wugsmith.stochastic.grammar.page.tableaux import show_derivation, show_tableau
@@ -76,6 +78,7 @@ __all__ = [
     "Inventory",
     "Language",
     "Lapse",
+    "LearntFit",
     "Linearity",
     "ListedGrammar",
     "Markedness",
@@ -107,6 +110,7 @@ __all__ = [
     "disagreements",
     "fit_tableaux",
     "harmonic_bounds",
+    "learn",
     "list_tableaux",
     "misfits",
     "nonce_words",
