@@ -1,6 +1,6 @@
 """Print the figures of docs/results.md: `python benchmarks/korean.py [PART...]`.
 
-The parts are choice, test, patterns, corpora and speed. `choice` also redraws the page's plot.
+The parts are choice, test, patterns, corpora and speed. `test` also redraws the page's plot.
 """
 
 import sys
@@ -20,27 +20,30 @@ from wugsmith.stochastic.korean import FEATURES, KoreanModel
 
 PLOT = Path(__file__).parent.parent / "docs" / "images" / "korean.png"
 EXPERIMENT, FOLDS = ("train", "dev", "test"), 8
-# One order of the rules on each side of opacity stands for the rest.
-COMPARED = [*korean.GRAMMARS[:4], "rules-TSNL", "rules-STNL"]
+# The architectures that can be opaque, and those that can hardly be.
+OPAQUE = ["stratal", "opaque-parallel", "rules-TSNL"]
+TRANSPARENT = ["parallel", "serial", "rules-STNL"]
 
 
 def load(*splits):
     return pd.concat([ws.data.load("korean", "kor", split) for split in splits], ignore_index=True)
 
 
-def choice():
-    """Cross-validation over all 23 speakers."""
-    responses, models = load(*EXPERIMENT), {name: KoreanModel(name) for name in COMPARED}
-    table = ws.eval.cross_validate(models, responses, folds=FOLDS)
+def show(table):
     header("Grammar", "Marginal", "Joint", "Behind the best", "95% interval")
     for of in table.itertuples():
         losses = (f"{value:.3f}" for value in (of.nll_marginal, of.nll_joint, of.difference))
         row(f"`{of.grammar}`", *losses, f"{of.low:z.3f} to {of.high:z.3f}")
+
+
+def choice():
+    """Cross-validation over all 23 speakers."""
+    responses, models = load(*EXPERIMENT), {name: KoreanModel(name) for name in OPAQUE}
+    show(ws.eval.cross_validate(models, responses, folds=FOLDS))
     fold = folds_of(KoreanModel.task, responses, None, FOLDS, seed=0)
     losses = [table_losses(responses[fold != n], responses[fold == n]) for n in range(FOLDS)]
     means = np.average(losses, axis=0, weights=np.bincount(fold))
     row("frequency table", *(f"{value:.3f}" for value in means), "", "")
-    ws.eval.plot_comparison(table, PLOT)
 
 
 def cells(responses):
@@ -75,14 +78,9 @@ def table_losses(train, test):
 def test():
     """The task's own split. Its test speakers took part in choosing the default."""
     train, held_out = load("train"), load("test")
-    header("Model", "Marginal", "Joint")
-    for name, model in {
-        "default": KoreanModel().fit(train),
-        "with backgrounds": KoreanModel().fit(train, backgrounds=load("backgrounds")),
-    }.items():
-        found = korean.score(model, held_out)
-        row(name, f"{found['nll_marginal']:.3f}", f"{found['nll_joint']:.3f}")
-    row("frequency table", *(f"{value:.3f}" for value in table_losses(train, held_out)))
+    show(table := korean.compare(train, held_out, [*OPAQUE, *TRANSPARENT]))
+    row("frequency table", *(f"{value:.3f}" for value in table_losses(train, held_out)), "", "")
+    ws.eval.plot_comparison(table, PLOT)
 
 
 def patterns():
@@ -104,7 +102,7 @@ def patterns():
     before_consonants = responses[responses["suffix"].isin(["ta", "na"])]
     header("", *rates)
     row("observed", *shares(before_consonants, "count"))
-    for name in COMPARED:
+    for name in ["stratal", "parallel", "serial", "rules-STNL"]:
         predicted = KoreanModel(name).fit(responses).outcomes(before_consonants)
         row(f"`{name}`", *shares(predicted, "probability"))
 

@@ -226,3 +226,13 @@ def test_the_catalogues_files_need_no_note(real_data, recwarn):
         if split != "new":
             ws.data.load("korean", "kor", split)
     assert not [str(warning.message) for warning in recwarn]
+
+
+def test_an_ensemble_scores_responses_by_their_forms(model, responses):
+    alone, both = (ws.eval.evaluate(own, responses) for own in (model, ws.ensemble([model] * 2)))
+    assert both.nll_marginal == pytest.approx(alone.nll_marginal, abs=0.05)
+
+
+def test_rows_without_a_speaker_count_one_by_one(model, responses):
+    scores = ws.eval.evaluate(model, responses.assign(speaker=None), by="speaker")
+    assert scores.nll_joint == pytest.approx(scores.nll_marginal)

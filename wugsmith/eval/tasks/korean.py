@@ -4,6 +4,7 @@ Responses are scored by likelihood, with speakers as the groups, and by the shar
 accuracy per feature.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -24,6 +25,13 @@ if TYPE_CHECKING:
 
 class KoreanTask(Task):
     """A response is its five features. A table may give a `form` in their place."""
+
+    def table(self, items: Items, more: Sequence[str] = ()) -> pd.DataFrame:
+        """A row without a speaker belongs to a corpus."""
+        table = super().table(items, more)
+        if "speaker" not in table:
+            return table
+        return table.assign(speaker=table["speaker"].astype(object).where(pd.notna, ""))
 
     def gold(self, items: Items) -> pd.DataFrame:
         """The responses that have a feature."""
@@ -71,7 +79,7 @@ def score(model: Any, responses: pd.DataFrame) -> dict[str, Any]:
         InputError: If the model is not fitted, or a row is invalid.
     """
     responses = KOREAN.gold(responses)
-    responses = responses.assign(speaker=responses.get("speaker", "")).fillna({"speaker": ""})
+    responses = responses.assign(speaker=responses.get("speaker", ""))
     scores = evaluate(model, responses, 0, by="speaker")
     return {
         "n": scores.n,

@@ -23,16 +23,20 @@ class Average:
 
     @property
     def params(self) -> pd.Series:
+        """The weights of each grammar, after its name."""
         return _stacked({name: fit.params for name, fit in self.fits.items()})
 
     def summary(self) -> pd.DataFrame:
+        """The summary of each grammar, after its name."""
         return _stacked({name: fit.summary() for name, fit in self.fits.items()})
 
     def log_probabilities(self, items: pd.DataFrame, temperature: float = 1.0) -> np.ndarray:
+        """As a `Fit` gives them, for the mixture."""
         each = [fit.log_probabilities(items, temperature=temperature) for fit in self.fits.values()]
         return logsumexp(each, axis=0, b=1 / len(each))
 
     def joint_log_likelihood(self, items: pd.DataFrame, by: str) -> pd.Series:
+        """As a `Fit` gives it. All of a speaker's responses come from one grammar."""
         each = pd.DataFrame([fit.joint_log_likelihood(items, by) for fit in self.fits.values()])
         return pd.Series(logsumexp(each.to_numpy(), axis=0, b=1 / len(each)), each.columns)
 

@@ -27,7 +27,7 @@ def fit_grammar(
         "preference": {name: processes[name] for name in ("tensification", "nasalisation")},
     }
     effects = {
-        "speaker": processes | {"care": grammars.care(grammar.names)},
+        "speaker": processes | {"casualness": grammars.casualness(grammar.names)},
         "stem": {"l-deletion": processes["l-deletion"]},
     }
     means = grammars.prior_means(grammar.names)

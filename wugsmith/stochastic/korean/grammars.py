@@ -212,10 +212,16 @@ def processes(names: list[str]) -> dict[str, list[str]]:
     }
 
 
-def care(names: list[str]) -> list[str]:
-    """The weights that move together in a speaker who says words as they are spelt."""
-    faithfulness = _among(names, "Max(", "Ident(nas)", "Ident(tense)", but="cluster")
-    return faithfulness or [rule for rules in processes(names).values() for rule in rules]
+def casualness(names: list[str]) -> list[str]:
+    """The weights that rise together in a speaker who applies every process more often.
+
+    They are those of markedness. An effect on Ident(tense) could push it below 0, and so let a
+    parallel grammar tensify for no reason at all.
+    """
+    rates = processes(names)
+    if markedness := _among(names, "*Complex", "*Obs-Son", but="*Complex-Son"):
+        return rates["tensification"] + markedness
+    return [rule for rules in rates.values() for rule in rules]
 
 
 def _among(names: list[str], *beginnings: str, but: str = "$") -> list[str]:

@@ -13,7 +13,7 @@ from wugsmith.data.files.archive import Archive
 from wugsmith.data.korean.coding import check_features
 from wugsmith.data.korean.files import FEATURES
 from wugsmith.data.korean.notation import Notation, is_hangul, read_surface, spell
-from wugsmith.errors import InputError, choose, quote
+from wugsmith.errors import InputError, choose, in_row, quote
 from wugsmith.eval import comparison
 from wugsmith.eval.tasks.base import Items
 from wugsmith.eval.tasks.korean import KOREAN
@@ -33,6 +33,7 @@ from wugsmith.stochastic.korean.observations import (
     log_frequencies,
     preferences,
 )
+from wugsmith.stochastic.korean.words import frame
 
 _STATISTICS = [
     "llf",
@@ -294,6 +295,18 @@ class KoreanModel(Model):
             except InputError:  # It is not Korean.
                 logs.append(-np.inf)
         return np.array(logs)
+
+    def _outputs(self, rows: pd.DataFrame) -> list[str]:
+        """Where features stand for a form, that form; `∅` if they are only a lapse."""
+        if "form" in rows:
+            return super()._outputs(rows)
+        forms, options = [], self._encoder.observations(rows)["form"]
+        for label, item, own in zip(rows.index, items_of(rows), options, strict=True):
+            if len(own) > 1:
+                raise in_row(label, "a feature is missing, so the response is not one form")
+            notation: Notation = "ipa" if is_hangul(item.stem) else "romanisation"
+            forms.append(spell(frame(*item).around(own[0]), notation) if own else "∅")
+        return forms
 
     @cached_property
     def _predictor(self) -> Fit | Average:
