@@ -49,6 +49,7 @@ def models(encoder):
     )
     return {
         "affix": (lambda: ws.AffixTransducer().fit(ROWS), cells),
+        "affix-cuts": (lambda: ws.AffixTransducer().fit(ROWS), cells),
         "wug": (lambda: ws.WugModel().fit(ROWS), cells),
         "edit": (lambda: ws.EditTransducer().fit(ROWS), cells),
         f"edit-features-{FEATURES_VERSION}": (lambda: ws.EditTransducer().fit(ROWS), cells),

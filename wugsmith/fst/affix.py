@@ -7,6 +7,7 @@ letters, and writing an umlaut.
 
 import math
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -14,25 +15,24 @@ import pynini
 
 from wugsmith import limits
 from wugsmith.errors import InputError
+from wugsmith.fst.affix_notation import ANY, WHOLE, AffixRule, Change
 from wugsmith.fst.alphabet import EPSILON, Alphabet
 from wugsmith.fst.arrays import Arcs
 from wugsmith.kernels import kernel
 
-ANY = "\t"  # In a change: any one letter, which is copied.
-WHOLE = "\n"  # At the end of a context: the word ends here too.
 OTHER = "<other>"  # Stands for every letter that the alphabet lacks.
 _START, _COPYING, _FINISHED = range(3)  # The states that every machine of rules has.
 _VISITS = 3  # Composing also visits dead ends: it may visit this many times the limit on states.
 _SMALL = 100_000  # With no more pairs of states than this, composing is as quick as counting.
 
-Change = tuple[tuple[str, str], ...]  # Pairs of what is read and written; either may be empty.
+_Steps = tuple[tuple[str, str], ...]  # Pairs of what is read and written; either may be empty.
 
 
-class AffixRule(NamedTuple):
-    tags: str
-    change: Change
-    context: str  # The letters that the word must have at this edge. The change may cover them.
-    weight: float
+def _steps(change: Change) -> _Steps:
+    steps: list[tuple[str, str]] = []
+    for old, new in zip(*(side.split(ANY) for side in change), strict=True):
+        steps += [*zip_longest(old, new, fillvalue=""), (ANY, ANY)]
+    return tuple(steps[:-1])
 
 
 def compile_rules(rules: Iterable[AffixRule], letters: str, alphabet: Alphabet) -> pynini.Fst:
@@ -44,7 +44,7 @@ def compile_rules(rules: Iterable[AffixRule], letters: str, alphabet: Alphabet) 
     copies = [pynini.Arc(label, label, one, 0) for label in map(alphabet.label, [*letters, OTHER])]
     labels = {"": EPSILON} | {symbol: alphabet.label(symbol) for symbol in alphabet.symbols}
     children: dict[tuple[int, str, str], int] = {}
-    tails: dict[Change, int] = {(): _COPYING}
+    tails: dict[_Steps, int] = {(): _COPYING}
 
     def connect(source: int, read: str, written: str, target: int) -> None:
         if read != ANY:
@@ -60,7 +60,7 @@ def compile_rules(rules: Iterable[AffixRule], letters: str, alphabet: Alphabet) 
             connect(state, read, written, children[state, read, written])
         return children[state, read, written]
 
-    def tail(change: Change) -> int:
+    def tail(change: _Steps) -> int:
         for size in range(1, len(change) + 1) if change not in tails else ():
             if change[-size:] not in tails:
                 tails[change[-size:]] = machine.add_state()
@@ -68,7 +68,8 @@ def compile_rules(rules: Iterable[AffixRule], letters: str, alphabet: Alphabet) 
         return tails[change]
 
     connect(_COPYING, ANY, ANY, _COPYING)
-    for tags, change, context, weight in rules:
+    for tags, spelt, context, weight in rules:
+        change = _steps(spelt)
         state, done = child(_START, tags, ""), 0
         for letter in context:
             while done < len(change) and not change[done][0]:
@@ -82,11 +83,6 @@ def compile_rules(rules: Iterable[AffixRule], letters: str, alphabet: Alphabet) 
         if state > limits.MACHINE_STATES:
             raise InputError(f"the rules need more than {limits.MACHINE_STATES:,} states")
     return machine.arcsort("ilabel")
-
-
-def apply_rules(words: pynini.Fst, tags: pynini.Fst, rules: pynini.Fst) -> pynini.Fst:
-    """What the rules of `tags` make of `words`, reversed, ready for the rules of the other edge."""
-    return pynini.reverse(pynini.compose(pynini.concat(tags, words), rules).project("output"))
 
 
 def suffix_machine(tags: pynini.Fst, suffixes: pynini.Fst) -> pynini.Fst:

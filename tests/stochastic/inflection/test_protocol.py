@@ -49,7 +49,7 @@ def test_rescaled_lists_sum_to_one(model):
 def test_samples_follow_the_probabilities(model):
     draws = model.sample("frontar", PRESENT, 4000, seed=1)
     assert draws == model.sample("frontar", PRESENT, 4000, seed=1)
-    for form, probability in model.candidates("frontar", PRESENT, 2).to_numpy():
+    for form, probability in model.candidates("frontar", PRESENT, 100, rescale=True).to_numpy()[:2]:
         assert Counter(draws)[form] / 4000 == pytest.approx(probability, abs=0.04)
 
 

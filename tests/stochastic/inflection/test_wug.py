@@ -10,8 +10,8 @@ from rapidfuzz.distance import Levenshtein
 
 import wugsmith as ws
 from wugsmith.data.files.notes import Note
+from wugsmith.stochastic.inflection.reliability import confidence
 from wugsmith.stochastic.inflection.slips import log_slip
-from wugsmith.stochastic.inflection.wug.rules import confidence
 
 PAST = "V;PST"
 SPLING = "s p l ɪ ŋ"

@@ -9,11 +9,10 @@ from abc import abstractmethod
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import log_softmax
 
 from wugsmith import limits
 from wugsmith.data.inflection.forms import check_cell
@@ -22,8 +21,10 @@ from wugsmith.data.inflection.tags import Bundle, parse_tags
 from wugsmith.progress import progress
 from wugsmith.stochastic.inflection.base import Inflector
 from wugsmith.stochastic.inflection.cells import Cell, Row, letters_of, word_class
-from wugsmith.stochastic.inflection.changes import Changes
 from wugsmith.stochastic.inflection.lemmas import LemmaPrior, Lemmatiser, Shortlister
+
+if TYPE_CHECKING:
+    from wugsmith.stochastic.inflection.changes import Changes
 
 _USUAL_K = 10  # For more analyses than this, shortlists grow in proportion.
 _LEMMAS, _CELLS = 4, 32  # The size of a shortlist.
@@ -157,7 +158,8 @@ class LemmatisingInflector(ReversibleInflector):
         guesses = self._lemmatiser.guess(forms, [None] * len(forms), int(_LEMMAS * growth**0.5))
         pairs = [(lemma, form) for form, own in zip(forms, guesses, strict=True) for lemma in own]
         chances = np.array([chance for own in guesses for chance in own.values()])
-        logs = log_softmax(_TRUST * self._changes.guess(pairs), axis=1)  # (pair, bundle)
+        logs = _TRUST * self._changes.guess(pairs)  # (pair, bundle)
+        logs -= np.logaddexp.reduce(logs, axis=1, keepdims=True)
         logs += np.log(chances + _LEMMA_FLOOR)[:, None] / 2
 
         shortlists = []
@@ -174,7 +176,10 @@ class LemmatisingInflector(ReversibleInflector):
         return Lemmatiser.fit(self._new_shortlister(), self.rows, tagged=False)
 
     @cached_property
-    def _changes(self) -> Changes:
+    def _changes(self) -> "Changes":
+        # It needs SciPy and numba, which take longer to import than many commands take to run.
+        from wugsmith.stochastic.inflection.changes import Changes
+
         return Changes(self.rows)
 
 

@@ -8,7 +8,6 @@ from typing import Protocol, Self
 import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import Indel
-from scipy.special import softmax
 
 from wugsmith.data.files.archive import Archive
 from wugsmith.data.inflection.forms import Rows
@@ -134,7 +133,8 @@ class Lemmatiser:
             w: max(log, _LEAST_LOG) + _FAVOUR * (w in self.known) for w, log in logs.items()
         }
         lemmas, best = zip(*ranked(favoured, k), strict=True)
-        return dict(zip(lemmas, softmax(best).tolist(), strict=True))
+        shares = np.exp(best - np.logaddexp.reduce(best))
+        return dict(zip(lemmas, shares.tolist(), strict=True))
 
     def _similar(self, forms: Sequence[str]) -> Iterator[set[str]]:
         """The lemmas of the known forms that are nearest to each form."""

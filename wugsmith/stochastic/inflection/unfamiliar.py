@@ -26,7 +26,7 @@ class Transcription:
         self._example = compose(max(words[:100], key=len))
         self._has_spaces = " " in text
         self._is_spaced = self._has_spaces and Segmentation.of(words).separator == " "
-        self._is_ipa = self._is_spaced or bool(_IPA_LETTER.search(text))
+        self.is_ipa = self._is_spaced or bool(_IPA_LETTER.search(text))
         self._known = self._segments(text)
 
     def check(self, lemmas: Sequence[str], forms: Sequence[str] = ()) -> None:
@@ -43,7 +43,7 @@ class Transcription:
                     raise InputError(cause)
                 note(cause)
         # In spelling, a new letter in a lemma is simply copied, and is common in some scripts.
-        if self._is_ipa and (new := self._segments("\n".join(lemmas)) - self._known):
+        if self.is_ipa and (new := self._segments("\n".join(lemmas)) - self._known):
             note(f"lemmas hold segments that training never had: {self._named(new)}")
         if self._segments("\n".join(forms)) - self._known:
             pairs = zip(lemmas, forms, strict=True)

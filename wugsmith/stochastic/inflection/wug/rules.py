@@ -12,20 +12,16 @@ from typing import NamedTuple
 import numpy as np
 
 from wugsmith.stochastic.inflection.natural_classes import Description, fits
+from wugsmith.stochastic.inflection.reliability import confidence
 from wugsmith.stochastic.inflection.wug.changes import Change, Made, Site, Sites
 from wugsmith.stochastic.inflection.wug.inventory import BOUNDARY, Inventory
 
-# In standard errors: how far below a rule's reliability its confidence lies. This is about the
-# 75% limit of Albright & Hayes.
-_CAUTION = 0.7
-_DISCOUNT = 1.0  # The word that suggests a rule is no evidence for it.
 _FEWEST_HITS = 2  # A context is a generalisation, so one word does not make one.
 _LEAST_GAIN = 0.002  # In confidence, over the more general rules.
 _DEPTH = 6  # The most segments on one side of a context.
 # A change with more hits than this has segments enough to go by, and pairing every class on one
 # side with every class on the other would give it tens of thousands of rules.
 _RARE = 60
-_FLOOR = 1e-3  # The least confidence, so that every attested change stays possible.
 
 
 class Side(NamedTuple):
@@ -53,13 +49,6 @@ class Rule(NamedTuple):
         return self.outer.matches(site.outer, inventory) and self.inner.matches(
             site.inner, inventory
         )
-
-
-def confidence(hits: np.ndarray | int, scope: np.ndarray | int) -> np.ndarray:
-    """The lower confidence limit of Mikheev (1997), which trusts 50 in 50 more than 2 in 2."""
-    reliability = (hits + 0.5 - _DISCOUNT) / (scope + 1)
-    error = np.sqrt(np.maximum(reliability * (1 - reliability), 0) / np.maximum(scope, 1))
-    return np.maximum(reliability - _CAUTION * error, _FLOOR)
 
 
 def learn_rules(
