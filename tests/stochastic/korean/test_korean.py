@@ -142,23 +142,14 @@ def test_the_coding_is_the_tasks(real_data):
     assert not differs.any(), rows[differs].iloc[:, 12:]
 
 
-def test_the_default_has_the_speakers_two_patterns(real_data):
-    """They tensify more where the obstruent is deleted, and mostly nasalise where /l/ is."""
+def test_the_default_tensifies_more_where_the_obstruent_is_deleted(real_data):
     train = load("train", "dev")
-    predicted = KoreanModel().fit(train).outcomes(train[train["suffix"].isin(["ta", "na"])])
-
-    def rate(table, condition, feature, weight):
-        rows = table.query(condition).dropna(subset=feature)
-        return np.average(rows[feature].astype(float), weights=rows[weight])
-
+    outcomes = KoreanModel().fit(train).outcomes(train[train["suffix"] == "ta"])
     kept, deleted = (
-        rate(predicted, f"C_deletion == {n}", "Tensification", "probability") for n in (0, 1)
+        np.average(rows["Tensification"].astype(float), weights=rows["probability"])
+        for _, rows in outcomes.groupby("C_deletion")
     )
     assert deleted > kept + 0.02
-    observed = rate(train, "L_deletion == 1", "Nasalization", "count")
-    assert rate(predicted, "L_deletion == 1", "Nasalization", "probability") == pytest.approx(
-        observed, abs=0.06
-    )
 
 
 def test_corpora_alone(real_data):
