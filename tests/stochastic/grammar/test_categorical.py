@@ -240,6 +240,20 @@ def test_a_gang_effect_needs_weights():
         rank(table).hasse()
 
 
+def test_inputs_with_the_same_violations_keep_their_own_outputs():
+    rows = [
+        ("at", "at", 0, 1, 0),
+        ("at", "a", 0, 0, 1),
+        ("ik", "i", 0, 0, 1),
+        ("ik", "ik", 0, 1, 0),
+    ]
+    rows += [("op", "op", 0, 1, 0), ("op", "o", 0, 0, 1)]
+    assert typology(tableaux(rows, ["NoCoda", "Max"])).table.to_numpy().tolist() == [
+        ["a", "i", "o", "NoCoda ≫ Max"],
+        ["at", "ik", "op", "Max ≫ NoCoda"],
+    ]
+
+
 def test_a_bias_ranks_faithfulness_low():
     grammar = Parallel(Gen(INVENTORY, Delete(), Insert("i")), [*CODAS, Markedness("# V")])
     data = [("ta", "ta"), ("a", "a")]

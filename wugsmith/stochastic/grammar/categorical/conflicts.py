@@ -34,10 +34,17 @@ def smallest_conflict(search: Search, data: Sequence[Datum]) -> Conflict:
             others = [own for own in found if own != datum]
             if datum in found and not search.solve(others):
                 found = list(search.tried)
+        for datum in data if len(found) > 1 else ():
+            if not search.solve([datum]):
+                return Conflict([datum], True)
+        # Most often one datum is the odd one out, and one other shows it.
+        for odd in found if len(found) > 2 else ():
+            if other := _partner(search, odd, data):
+                return Conflict([odd, other], True)
         errors: list[list[bool]] = []
         suspects: list[Datum] = []
         for _ in range(_ROUNDS):
-            if max(len(suspects), 1) >= len(found):
+            if max(len(suspects), 2) >= len(found):
                 return Conflict(found, True)
             region = search.solve(suspects)
             if not region:
@@ -46,6 +53,14 @@ def smallest_conflict(search: Search, data: Sequence[Datum]) -> Conflict:
             errors.append([datum in wrong for datum in data])
             suspects = [data[place] for place in _hitting_set(np.array(errors))]
     return Conflict(found, False)
+
+
+def _partner(search: Search, odd: Datum, data: Sequence[Datum]) -> Datum | None:
+    """A datum that conflicts with one that is derivable. A grammar for the one gets it wrong."""
+    region = search.solve([odd])
+    assert region
+    errors = search.errors(region.example(), data)
+    return next((other for other in errors if not search.solve([odd, other])), None)
 
 
 def _fewest_errors(

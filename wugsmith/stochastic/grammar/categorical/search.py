@@ -25,7 +25,7 @@ from wugsmith.stochastic.grammar.engine.stages import Listed
 _GROWTH = 4
 # What counts as one step of a search: about 30 microseconds.
 _STEPS_PER_CHECK, _STEPS_PER_CHOICE, _STEPS_PER_CONTENDER = 3, 30, 4
-_VECTORS_PER_STEP = 200
+_STEPS_PER_GRAMMAR, _VECTORS_PER_STEP = 20, 200
 
 
 class Datum(NamedTuple):
@@ -103,6 +103,7 @@ class Search:
 
     def errors(self, values: np.ndarray, data: Sequence[Datum]) -> Iterator[Datum]:
         """The data that a grammar gets wrong, or leaves open."""
+        self._spend(_STEPS_PER_GRAMMAR * self.theory.every.effort)
         derive, start, size = self.theory.derive(values), 0, 1
         while batch := data[start : start + size]:
             for datum, derivation in zip(batch, derive([own.form for own in batch]), strict=True):

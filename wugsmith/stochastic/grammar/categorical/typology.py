@@ -1,6 +1,6 @@
 """Factorial typology: all the languages that the rankings or weights of some constraints give."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TypeAlias, overload
 
@@ -14,11 +14,13 @@ from wugsmith.stochastic.grammar.categorical.regions import Region
 from wugsmith.stochastic.grammar.categorical.solution import Solution
 from wugsmith.stochastic.grammar.categorical.sources import Given, GrammarSource
 from wugsmith.stochastic.grammar.categorical.theory import Theory, full_name
+from wugsmith.stochastic.grammar.engine.chain import Chain, Node
 from wugsmith.stochastic.grammar.engine.stages import Listed
 from wugsmith.stochastic.grammar.fitting.tables import as_table
 
-# For each input so far, its outputs.
-Pattern: TypeAlias = tuple[tuple[str, ...], ...]
+# The winners of one input, and those of each input.
+Outputs: TypeAlias = tuple[str, ...]
+Pattern: TypeAlias = tuple[Outputs, ...]
 
 TIE = " ~ "
 # Serial and stratal grammars may reach one language by many derivations. On average, so many.
@@ -58,17 +60,20 @@ def typology(
         ranked = Theory(chain, theory)
         if limit is None:
             limit = limits.RANKED_LANGUAGES if theory == "ot" else limits.WEIGHTED_LANGUAGES
-        forms = [chain.spelling.parse(word) for word in words]
         patterns: dict[Pattern, list[Region]] = {(): [ranked.every]}
-        for place, (word, form) in enumerate(zip(words, forms, strict=True)):
+        echoes = _Echoes(ranked, overt)
+        for place, word in enumerate(words):
+            form = chain.spelling.parse(word)
             try:
-                patterns = _divided(ranked, patterns, word, form, overt, limit)
+                if echoes.is_new(form):
+                    patterns = _divided(ranked, patterns, word, form, overt, limit)
             except _TooManyError as error:
                 raise InputError(
                     f"the typology is past the limit of {error} by input {place + 1} of "
                     f"{len(words)}, {quote(word)}; use fewer inputs or constraints, or raise the "
                     "limit"
                 ) from None
+    patterns = {echoes.whole(pattern): regions for pattern, regions in patterns.items()}
     languages = [
         Language(given.grammar, ranked, dict(zip(words, pattern, strict=True)), patterns[pattern])
         for pattern in sorted(patterns)
@@ -78,6 +83,41 @@ def typology(
 
 class _TooManyError(Exception):
     """The argument says of what."""
+
+
+class _Echoes:
+    """Spares a parallel grammar the inputs that only repeat the choice of an earlier one.
+
+    Most words of a lexicon do. Their outputs follow from that one's.
+    """
+
+    def __init__(self, theory: Theory, overt: bool) -> None:
+        self._theory, self._overt = theory, overt
+        self._firsts: dict[Hashable, tuple[int, list[Outputs]]] = {}
+        # For each input, the place of its first among the new ones, and its own outputs by those.
+        self._sources: list[tuple[int, dict[Outputs, Outputs]]] = []
+
+    def is_new(self, form: str) -> bool:
+        chain, outputs = self._theory.chain, []
+        key: Hashable = len(self._firsts)
+        if not chain.serial and len(chain.stages) == 1:
+            choice = self._theory.choices.at(Node(chain.start, form))
+            outputs = [_named(chain, own, self._overt) for own in choice.outputs]
+            kinds: dict[Outputs, int] = {}
+            key = choice.contest, *(kinds.setdefault(own, len(kinds)) for own in outputs)
+        is_new = key not in self._firsts
+        place, of_first = self._firsts.setdefault(key, (len(self._firsts), outputs))
+        self._sources.append((place, dict(zip(of_first, outputs, strict=True))))
+        return is_new
+
+    def whole(self, pattern: Pattern) -> Pattern:
+        """The outputs of all inputs, from those of the new ones."""
+        return tuple(own.get(pattern[place], pattern[place]) for place, own in self._sources)
+
+
+def _named(chain: Chain, forms: Iterable[str], overt: bool) -> Outputs:
+    names = {chain.spelling.pronounce(own) if overt else full_name(chain, own) for own in forms}
+    return tuple(sorted(names))
 
 
 def inputs_of(grammar: Grammar, inputs: Iterable[str] | pd.DataFrame | None) -> list[str]:
@@ -104,9 +144,8 @@ def _divided(
         for part, derivation in (own for whole in regions for own in theory.outcomes(whole, form)):
             if derivation.is_runaway or (chain.serial and not derivation.converges()):
                 raise theory.divergence(word, part.example())
-            ends = derivation.ends()
-            names = {chain.spelling.pronounce(e) if overt else full_name(chain, e) for e in ends}
-            divided.setdefault((*pattern, tuple(sorted(names))), []).append(part)
+            outputs = _named(chain, derivation.ends(), overt)
+            divided.setdefault((*pattern, outputs), []).append(part)
             size += 1
             if len(divided) > limit:
                 raise _TooManyError(f"{limit:,} languages")

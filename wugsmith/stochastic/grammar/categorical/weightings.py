@@ -56,7 +56,7 @@ class _Lessons:
 class Weightings(Region):
     """The weights under which each of some outcomes holds."""
 
-    is_ranked, effort = False, 4
+    is_ranked, effort = False, 10
 
     def __init__(self, constraints: int, outcomes: list[int], lessons: _Lessons) -> None:
         self._constraints, self._outcomes, self._lessons = constraints, outcomes, lessons
