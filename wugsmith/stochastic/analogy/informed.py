@@ -6,6 +6,7 @@ more reading, for relations that the model does not know, is left to the untrain
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -17,7 +18,7 @@ from wugsmith.stochastic.analogy.formal import FormalSolver, Question, Solutions
 from wugsmith.stochastic.analogy.relations import Relation, Relations
 from wugsmith.stochastic.analogy.vocabulary import Vocabulary
 from wugsmith.stochastic.inflection.base import Inflector
-from wugsmith.stochastic.inflection.cells import Cell
+from wugsmith.stochastic.inflection.cells import Cell, ranked
 from wugsmith.stochastic.inflection.edit.model import EditTransducer
 from wugsmith.stochastic.inflection.lemmas import Lemmatiser
 
@@ -60,10 +61,13 @@ class InformedSolver:
         untrained = dict(zip(rests, formal, strict=True))
         words = []
         for n, own in enumerate(readings):
-            listed = [word for start in own for word in answers[start]] + [*untrained.get(n, ())]
-            words.append(
-                [w for w in dict.fromkeys(listed) if not vocabulary or w in vocabulary.members]
-            )
+            # Only the best by what the readings have listed are worth scoring in full.
+            listed: dict[str, float] = defaultdict(float)
+            for weight, solutions in _experts(own, answers, untrained.get(n, {})):
+                for word, p in solutions.items():
+                    if not vocabulary or word in vocabulary.members:
+                        listed[word] += weight * p
+            words.append([word for word, _ in ranked(listed, k)])
         return self._mixed(questions, readings, words, answers, untrained)
 
     def score(self, questions: Sequence[Question], words: Sequence[str]) -> np.ndarray:
@@ -104,8 +108,7 @@ class InformedSolver:
             untrained[n][word] = chance
         found = []
         for n, (own, wanted) in enumerate(zip(readings, words, strict=True)):
-            experts = [(weight, answers[start]) for start, weight in own.items()]
-            experts.append((1 - sum(own.values()), untrained.get(n, {})))
+            experts = _experts(own, answers, untrained.get(n, {}))
             found.append({w: sum(weight * of.get(w, 0) for weight, of in experts) for w in wanted})
         return found
 
@@ -178,3 +181,11 @@ class InformedSolver:
 def _rests(readings: list[dict[Start, float]]) -> list[int]:
     """The questions whose readings leave a share to the untrained solver."""
     return [n for n, own in enumerate(readings) if 1 - sum(own.values()) > _UNLIKELY]
+
+
+def _experts(
+    readings: dict[Start, float], answers: dict[Start, Solutions], untrained: Solutions
+) -> list[tuple[float, Solutions]]:
+    """Each reading's posterior with its answers, and what is left with the untrained solver's."""
+    own = [(weight, answers[start]) for start, weight in readings.items()]
+    return [*own, (1 - sum(readings.values()), untrained)]
