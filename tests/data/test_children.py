@@ -4,7 +4,7 @@ import pytest
 from wugsmith import InputError
 from wugsmith.data import load
 from wugsmith.data.children.files import read_error_counts, read_items, read_lexicon, read_rates
-from wugsmith.data.children.nouns import Change, Lexicon
+from wugsmith.data.children.nouns import Affixation, Lexicon
 
 ROWS = "kott\tGEN\tkoti\tkot;\tkoti\t4\nkott\tPAR\tkotti\tkot;\tkot;i\t2.5\n"
 HEADER = "Lemma\tCase\tForm\tLemma IPA\tForm IPA\tFreq\n"
@@ -80,7 +80,7 @@ def test_items_are_read_without_their_rates(write):
     "pair", [("kala", "kalan"), ("susi", "suden"), ("kitabu", "vitabu"), ("tag", "getagt")]
 )
 def test_a_change_leads_back_to_its_form(pair):
-    assert Change.between(*pair).apply(pair[0]) == pair[1]
+    assert Affixation.between(*pair).apply(pair[0]) == pair[1]
 
 
 def test_spelled_forms_are_looked_up(write):

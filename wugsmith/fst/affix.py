@@ -15,7 +15,7 @@ import pynini
 
 from wugsmith import limits
 from wugsmith.errors import InputError
-from wugsmith.fst.affix_notation import ANY, WHOLE, AffixRule, Change
+from wugsmith.fst.affix_notation import ANY, WHOLE, AffixChange, AffixRule
 from wugsmith.fst.alphabet import EPSILON, Alphabet
 from wugsmith.fst.arrays import Arcs
 from wugsmith.kernels import kernel
@@ -28,7 +28,7 @@ _SMALL = 100_000  # With no more pairs of states than this, composing is as quic
 _Steps = tuple[tuple[str, str], ...]  # Pairs of what is read and written; either may be empty.
 
 
-def _steps(change: Change) -> _Steps:
+def _steps(change: AffixChange) -> _Steps:
     steps: list[tuple[str, str]] = []
     for old, new in zip(*(side.split(ANY) for side in change), strict=True):
         steps += [*zip_longest(old, new, fillvalue=""), (ANY, ANY)]

@@ -5,12 +5,12 @@ from typing import NamedTuple
 ANY = "\t"  # In a change: any one letter, which is copied.
 WHOLE = "\n"  # At the end of a context: the word ends here too.
 
-Change = tuple[str, str]  # What is read and what is written, from the edge inwards.
+AffixChange = tuple[str, str]  # What is read and what is written, from the edge inwards.
 UNCHANGED = "", ""
 
 
 class AffixRule(NamedTuple):
     tags: str
-    change: Change
+    change: AffixChange
     context: str  # The letters that the word must have at this edge. The change may cover them.
     weight: float

@@ -73,7 +73,7 @@ def test_analogy_has_not_seen_the_noun(model):
 
     own = LEXICON.lemma == "susi"
     odd = LEXICON.assign(form_ipa=LEXICON.form_ipa.mask(own, LEXICON.form_ipa + "mu"))
-    seen, changed = analogy(model), analogy(model.hearing(odd))
+    seen, changed = analogy(model), analogy(model.with_lexicon(odd))
     assert len(seen) >= 3
     assert {form: changed[form] for form in seen} == pytest.approx(seen)
 
@@ -117,7 +117,7 @@ def test_a_form_that_hides_the_class_does_not_mislead():
 def test_frequent_forms_are_safer_and_intrude_more(model):
     def listed(genitive):
         counts = LEXICON.frequency.mask(LEXICON.form == "suden", genitive)
-        child = model.hearing(LEXICON.assign(frequency=counts))
+        child = model.with_lexicon(LEXICON.assign(frequency=counts))
         return [child.candidates("susi", c, 30).set_index("form").probability for c in cases]
 
     cases = ["GEN", "PAR"]
@@ -237,7 +237,7 @@ def test_a_saved_model_opens_whole(inflector, tmp_path):
         (lambda m: m.having(forgetting=2), "forgetting must be from 0 to 1"),
         (lambda m: m.having(memory=2), "'memory' is not a parameter"),
         (lambda m: m.tuned(ITEMS.assign(rate=80)), "row 0: a rate must be from 0 to 1"),
-        (lambda m: m.hearing(LEXICON.assign(frequency=-1)), "row 0: a frequency"),
+        (lambda m: m.with_lexicon(LEXICON.assign(frequency=-1)), "row 0: a frequency"),
         (lambda m: ws.NoisyRetrieval().predict(ITEMS), "has not been fitted"),
     ],
 )

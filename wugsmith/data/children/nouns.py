@@ -1,8 +1,8 @@
 """A lexicon of nouns: their paradigms, and the changes that take a lemma to its forms.
 
->>> Change.between("kilpi", "kilʋen")
-Change(old_start='', new_start='', old_end='pi', new_end='ʋen')
->>> Change.between("kitabu", "vitabu").apply("kisu")
+>>> Affixation.between("kilpi", "kilʋen")
+Affixation(old_start='', new_start='', old_end='pi', new_end='ʋen')
+>>> Affixation.between("kitabu", "vitabu").apply("kisu")
 'visu'
 """
 
@@ -21,7 +21,7 @@ from wugsmith.data.segments import Segmentation
 from wugsmith.errors import InputError, quote
 
 
-class Change(NamedTuple):
+class Affixation(NamedTuple):
     """What is replaced on either side of the stretch that a lemma and its form share."""
 
     old_start: str
@@ -30,7 +30,7 @@ class Change(NamedTuple):
     new_end: str
 
     @classmethod
-    def between(cls, lemma: str, form: str) -> "Change":
+    def between(cls, lemma: str, form: str) -> "Affixation":
         i, j, size = 0, 0, Prefix.similarity(lemma, form)
         # A shared start is the stem, unless a stretch elsewhere is clearly longer.
         enough = size + 2 if size else 1
@@ -97,7 +97,7 @@ class Lexicon:
             cell[plain(form)] = cell.get(plain(form), 0) + n
         self._nouns = {noun.ipa: noun for noun in self.paradigms}
         self._nouns |= {noun.name: noun for noun in self.paradigms}
-        self._changes: dict[tuple[str, str], dict[Change, list[Word]]] = {}
+        self._changes: dict[tuple[str, str], dict[Affixation, list[Word]]] = {}
 
     def cells(self, items: pd.DataFrame) -> list[Cell]:
         """Each item's noun and case. A lemma that is new and has no `lemma_ipa` is read as IPA."""
@@ -128,20 +128,20 @@ class Lexicon:
             found |= {form: max(n, found.get(form, 0)) for form, n in forms.items()}
         return {form: n for form, n in found.items() if form not in self.forms(cell)}
 
-    def changes(self, case: str, source: str = LEMMA) -> dict[Change, list[Word]]:
+    def changes(self, case: str, source: str = LEMMA) -> dict[Affixation, list[Word]]:
         """The words that make this case by each change: lemmas, or forms of the case `source`."""
         if (case, source) not in self._changes:
             found = defaultdict(list)
             for noun, paradigm in self.paradigms.items():
                 for form in paradigm.get(case, ()):
                     for start in paradigm.get(source, ()) if source else [noun.ipa]:
-                        found[Change.between(start, form)].append(Word(noun, start))
+                        found[Affixation.between(start, form)].append(Word(noun, start))
             self._changes[case, source] = dict(found)
         return self._changes[case, source]
 
     def type_frequency(self, cell: Cell, form: str) -> int:
         """How many other nouns make this case by the change that gives `form`."""
-        words = self.changes(cell.case).get(Change.between(cell.noun.ipa, form), ())
+        words = self.changes(cell.case).get(Affixation.between(cell.noun.ipa, form), ())
         return len(words) - (form in self.forms(cell))
 
     def segments(self, word: str) -> tuple[str, ...]:

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from wugsmith.data.children.nouns import Cell, Change, Lexicon, Noun
+from wugsmith.data.children.nouns import Affixation, Cell, Lexicon, Noun
 
 
 def predictors(lexicon: pd.DataFrame, items: pd.DataFrame) -> pd.DataFrame:
@@ -28,7 +28,7 @@ def predictors(lexicon: pd.DataFrame, items: pd.DataFrame) -> pd.DataFrame:
     classes = {noun: _changes(nouns, noun) for noun in nouns.paradigms}
 
     def classmates(cell: Cell, form: str) -> int:
-        own = classes.get(cell.noun, {}) | {cell.case: {Change.between(cell.noun.ipa, form)}}
+        own = classes.get(cell.noun, {}) | {cell.case: {Affixation.between(cell.noun.ipa, form)}}
         alike = {
             word.noun
             for case, changes in own.items()
@@ -44,14 +44,14 @@ def predictors(lexicon: pd.DataFrame, items: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _changes(lexicon: Lexicon, noun: Noun) -> dict[str, set[Change]]:
+def _changes(lexicon: Lexicon, noun: Noun) -> dict[str, set[Affixation]]:
     return {
-        case: {Change.between(noun.ipa, form) for form in forms}
+        case: {Affixation.between(noun.ipa, form) for form in forms}
         for case, forms in lexicon.paradigms[noun].items()
         if case in lexicon.oblique
     }
 
 
-def _agree(own: dict[str, set[Change]], other: dict[str, set[Change]]) -> bool:
+def _agree(own: dict[str, set[Affixation]], other: dict[str, set[Affixation]]) -> bool:
     shared = own.keys() & other.keys()
     return len(shared) >= min(2, len(own)) and all(own[case] & other[case] for case in shared)

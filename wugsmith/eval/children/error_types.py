@@ -4,7 +4,7 @@ import pandas as pd
 from rapidfuzz.distance import Levenshtein
 
 from wugsmith.data.children.files import checked
-from wugsmith.data.children.nouns import Cell, Change, Lexicon, plain
+from wugsmith.data.children.nouns import Affixation, Cell, Lexicon, plain
 
 CORRECT = "correct"
 ERROR_TYPES = ("bare_nominative", "other_case", "wrong_class", "stem_error", "slip")
@@ -47,7 +47,7 @@ def label_responses(lexicon: pd.DataFrame, responses: pd.DataFrame) -> pd.Series
 def _differ_in_stem(lexicon: Lexicon, *words: str) -> bool:
     """Whether two forms of a lemma have the same affixes, but keep different parts of it."""
     lemma, *forms = lexicon.lettered(*words)
-    first, second = (Change.between(lemma, form) for form in forms)
+    first, second = (Affixation.between(lemma, form) for form in forms)
     shorter, longer = sorted((first.new_end, second.new_end), key=len)
     is_affixed = bool(shorter or first.new_start or not longer)
     same_affixes = first.new_start == second.new_start and longer.endswith(shorter)

@@ -24,7 +24,7 @@ class ChildModel(Protocol):
     def tuned(self, rates: pd.DataFrame, children: int) -> Self:
         """A copy tuned to these rates, which owes nothing to any earlier ones."""
 
-    def hearing(self, lexicon: pd.DataFrame) -> Self:
+    def with_lexicon(self, lexicon: pd.DataFrame) -> Self:
         """A copy with the same parameters and another lexicon."""
 
     def having(self, **fixed: float) -> Self:

@@ -94,7 +94,7 @@ def _outcomes(model: ChildModel, heard: pd.DataFrame, items: pd.DataFrame) -> di
     known, is_bare = items[is_known], (items.lemma_ipa == items.form_ipa)[~is_known]
     totals = pd.Series(0.0, ["accuracy", *ERROR_TYPES, "over_regularised"])
     if len(known):
-        child = model.hearing(heard)
+        child = model.with_lexicon(heard)
         totals.update(expected_errors(child, known).sum())
         totals["accuracy"] = np.exp(child.log_probabilities(known)).sum()
     totals[["accuracy", BARE_NOMINATIVE]] += [is_bare.sum(), (~is_bare).sum()]

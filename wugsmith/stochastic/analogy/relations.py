@@ -11,8 +11,8 @@ from rapidfuzz.distance import Indel
 from wugsmith.data.inflection.tags import Bundle, parse_tags
 from wugsmith.stochastic.inflection.base import Inflector
 from wugsmith.stochastic.inflection.cells import Cell, word_class
-from wugsmith.stochastic.inflection.changes import Changes, Pair
 from wugsmith.stochastic.inflection.lemmas import LemmaPrior
+from wugsmith.stochastic.inflection.tag_guesser import Pair, TagGuesser
 
 _STRAY = math.log(1e-3)  # The prior of a relation that is no cell of the model.
 _REMEMBERED = 300_000  # Scores that are kept, to bound the memory.
@@ -30,10 +30,10 @@ class Relations:
     def __init__(self, model: Inflector) -> None:
         self.model = model
         self._logs: dict[tuple[Cell, str], float] = {}
-        self._changes = changes = Changes(model.rows)
-        self.all = [Relation(bundle, way) for way in (False, True) for bundle in changes.bundles]
-        shares = np.log(changes.sizes / len(model.rows) / 2).tolist()
-        self.priors = dict(zip(changes.bundles, shares, strict=True))
+        self._tag_guesser = guesser = TagGuesser(model.rows)
+        self.all = [Relation(bundle, way) for way in (False, True) for bundle in guesser.bundles]
+        shares = np.log(guesser.sizes / len(model.rows) / 2).tolist()
+        self.priors = dict(zip(guesser.bundles, shares, strict=True))
         words = defaultdict(list)
         for lemma, own, form in model.rows:
             part = word_class(parse_tags(own))
@@ -43,7 +43,7 @@ class Relations:
 
     def guess(self, pairs: Sequence[Pair]) -> np.ndarray:
         """A rough log probability of each pair's change, for each relation in `all`."""
-        both = self._changes.guess([way for pair in pairs for way in (pair, pair[::-1])])
+        both = self._tag_guesser.guess([way for pair in pairs for way in (pair, pair[::-1])])
         return both.reshape(len(pairs), -1)
 
     def likelihoods(self, asked: Sequence[tuple[Pair, Relation]]) -> np.ndarray:

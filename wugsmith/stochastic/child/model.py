@@ -74,12 +74,12 @@ class NoisyRetrieval(Model):
         Raises:
             InputError: The lexicon is empty, or a row is invalid.
         """
-        model = self.hearing(lexicon)
+        model = self.with_lexicon(lexicon)
         model._reset()
         vars(self).update(vars(model if rates is None else model.tuned(rates, children)))
         return self
 
-    def hearing(self, lexicon: pd.DataFrame) -> Self:
+    def with_lexicon(self, lexicon: pd.DataFrame) -> Self:
         """Make a copy with the same parameters, that knows this lexicon and no other.
 
         Args:

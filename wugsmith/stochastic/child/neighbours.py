@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from rapidfuzz.distance import Indel
 
-from wugsmith.data.children.nouns import LEMMA, Change, Lexicon, Word
+from wugsmith.data.children.nouns import LEMMA, Affixation, Lexicon, Word
 from wugsmith.fst.channel import feature_distances
 
 # Words are compared segment by segment from the edge that inflects, each place counting less.
@@ -26,10 +26,10 @@ def influence(reach: float) -> np.ndarray:
     return np.exp(-DISTANCES / max(reach, _SHORTEST_REACH))
 
 
-class _LooseChange(NamedTuple):
+class _LooseAffixation(NamedTuple):
     """A change that holds whatever the letters are that it keeps.
 
-    >>> _LooseChange.of(Change.between("mɑ;k", "mɑku")).apply("pil;ʋ")
+    >>> _LooseAffixation.of(Affixation.between("mɑ;k", "mɑku")).apply("pil;ʋ")
     'pilʋu'
     """
 
@@ -38,7 +38,7 @@ class _LooseChange(NamedTuple):
     new_end: str  # With {} for each stretch that is kept.
 
     @classmethod
-    def of(cls, change: Change) -> "_LooseChange | None":
+    def of(cls, change: Affixation) -> "_LooseAffixation | None":
         if (
             change.old_start
             or change.new_start
@@ -66,8 +66,8 @@ class _Donors(NamedTuple):
 
     lemmas: np.ndarray  # The number of each word's lemma.
     edges: np.ndarray  # Its segments from the edge inwards. Shape (words, _PLACES).
-    by_end: dict[str, list[tuple[Change, slice]]]  # Changes by the end they replace; their words.
-    loose: list[tuple[_LooseChange, slice]]
+    by_end: dict[str, list[tuple[Affixation, slice]]]  # By the end they replace, with their words.
+    loose: list[tuple[_LooseAffixation, slice]]
 
     def suggestions(self, word: str) -> Iterator[tuple[str | None, slice]]:
         for cut in range(len(word) + 1):
@@ -129,7 +129,7 @@ class Neighbours:
             for change, its in self._lexicon.changes(case, source).items():
                 places = slice(len(words), len(words) + len(its))
                 by_end[change.old_end].append((change, places))
-                if source == LEMMA and (loosened := _LooseChange.of(change)):
+                if source == LEMMA and (loosened := _LooseAffixation.of(change)):
                     loose.append((loosened, places))
                 words += its
             edges = [[self._codes[s] for s in self._edge(word.ipa)] for word in words]

@@ -14,7 +14,7 @@ from typing import Self
 import numpy as np
 from rapidfuzz.distance import Indel
 
-from wugsmith.data.children.nouns import Cell, Change, Lexicon
+from wugsmith.data.children.nouns import Affixation, Cell, Lexicon
 from wugsmith.fst.channel import Channel
 from wugsmith.stochastic.child.analogy import Built, Shares
 from wugsmith.stochastic.child.neighbours import DISTANCES, influence
@@ -169,7 +169,7 @@ class Race:
 
 
 def _lost(lemma: str, form: str) -> float:
-    return Change.between(lemma, form).lost / len(lemma)
+    return Affixation.between(lemma, form).lost / len(lemma)
 
 
 def _likeness(first: str, second: str) -> float:

@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from wugsmith.data.inflection.tags import parse_tags
-from wugsmith.fst.affix_notation import ANY, UNCHANGED, Change
+from wugsmith.fst.affix_notation import ANY, UNCHANGED, AffixChange
 from wugsmith.stochastic.inflection.cells import Row
 from wugsmith.stochastic.inflection.sounds import find_vowels
 
@@ -21,8 +21,8 @@ Gap = tuple[str, str]  # What is deleted and what is inserted, between two copie
 class Cut(NamedTuple):
     """A word's two changes, and where its stem starts in the lemma and in the form."""
 
-    prefix: Change
-    suffix: Change
+    prefix: AffixChange
+    suffix: AffixChange
     in_lemma: int
     in_form: int
 
@@ -51,7 +51,7 @@ def _cut(gaps: Sequence[Gap]) -> Cut:
     return Cut(_change(before), _change(after), in_lemma, in_form)
 
 
-def _change(gaps: Sequence[Gap]) -> Change:
+def _change(gaps: Sequence[Gap]) -> AffixChange:
     old, new = (ANY.join(gap[side] for gap in gaps) for side in (0, 1))
     while old.endswith(ANY) and new.endswith(ANY):
         old, new = old[:-1], new[:-1]
@@ -61,7 +61,7 @@ def _change(gaps: Sequence[Gap]) -> Change:
 class Rewriter:
     """Applies many changes to a word at once. Those that read the same letters share the work."""
 
-    def __init__(self, changes: Iterable[Change]) -> None:
+    def __init__(self, changes: Iterable[AffixChange]) -> None:
         # A tree of what the changes read. Under `""`, a node has those that read no further.
         self._tree: dict[str, Any] = {}
         for old, new in changes:
@@ -72,7 +72,7 @@ class Rewriter:
             template = new.replace("{", "{{").replace("}", "}}").replace(ANY, "{}")
             node.setdefault("", []).append(((old, new), template))
 
-    def outputs(self, word: str) -> list[tuple[Change, str]]:
+    def outputs(self, word: str) -> list[tuple[AffixChange, str]]:
         """Each change that applies, with what it makes of the word."""
         found = []
         waiting = [(self._tree, 0, "")]

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from wugsmith.data.inflection.tags import Bundle, parse_tags
-from wugsmith.fst.affix_notation import ANY, WHOLE, AffixRule, Change
+from wugsmith.fst.affix_notation import ANY, WHOLE, AffixChange, AffixRule
 from wugsmith.stochastic.inflection.affix_changes import Cut, Rewriter
 from wugsmith.stochastic.inflection.cells import Cell, Row
 from wugsmith.stochastic.inflection.natural_classes import NaturalClasses, fits, values_of
@@ -29,7 +29,7 @@ _NEIGHBOURS = 3  # The bundles to back off to.
 _FEATURE_COST = 3.0  # In nats, for each feature in which a neighbour differs.
 _CLASS_FEATURES = 2  # The most in the description of a natural class.
 
-Example = tuple[str, Change]  # A word and its change, both from the edge inwards.
+Example = tuple[str, AffixChange]  # A word and its change, both from the edge inwards.
 Weights = dict[str, float]  # Of words.
 
 
@@ -68,13 +68,13 @@ class Context:
         total = len(examples) + reserved
         self._scale: float = shorter._scale * total / reserved if shorter else 1.0
         before = shorter._estimates if shorter else {}
-        self._estimates: dict[Change, float] = {
+        self._estimates: dict[AffixChange, float] = {
             change: (count + reserved * before.get(change, 0)) / total
             for change, count in counts.items()
         }
         self.weights = {change: self._scale * count / total for change, count in counts.items()}
 
-    def matching(self, word: str) -> dict[Change, float]:
+    def matching(self, word: str) -> dict[AffixChange, float]:
         """Each change with the summed weight of the contexts that the word matches."""
         weights = dict(self.weights)
         context = self._next(word)
@@ -154,18 +154,18 @@ class ListedContexts:
     """The rules of one bundle and edge as a file of 0.1.0 lists them."""
 
     def __init__(self, rules: Iterable[AffixRule]) -> None:
-        self._weights: dict[str, dict[Change, float]] = defaultdict(dict)
+        self._weights: dict[str, dict[AffixChange, float]] = defaultdict(dict)
         for rule in rules:
             self._weights[rule.context][rule.change] = rule.weight
 
-    def matching(self, word: str) -> dict[Change, float]:
-        weights: dict[Change, float] = defaultdict(float)
+    def matching(self, word: str) -> dict[AffixChange, float]:
+        weights: dict[AffixChange, float] = defaultdict(float)
         for size in range(len(word) + 2):
             for change, weight in self._weights.get((word + WHOLE)[:size], {}).items():
                 weights[change] += weight
         return weights
 
-    def weights_by_context(self) -> dict[str, dict[Change, float]]:
+    def weights_by_context(self) -> dict[str, dict[AffixChange, float]]:
         return self._weights
 
     @cached_property
@@ -180,10 +180,10 @@ class LearntContexts:
         self.examples: list[Example] = []
         self._settings = settings
 
-    def matching(self, word: str) -> dict[Change, float]:
+    def matching(self, word: str) -> dict[AffixChange, float]:
         return self._root.matching(word)
 
-    def weights_by_context(self) -> dict[str, dict[Change, float]]:
+    def weights_by_context(self) -> dict[str, dict[AffixChange, float]]:
         return {context.text: context.weights for context in self._root.listed()}
 
     @cached_property

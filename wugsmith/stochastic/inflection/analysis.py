@@ -24,7 +24,7 @@ from wugsmith.stochastic.inflection.cells import Cell, Row, letters_of, word_cla
 from wugsmith.stochastic.inflection.lemmas import LemmaPrior, Lemmatiser, Shortlister
 
 if TYPE_CHECKING:
-    from wugsmith.stochastic.inflection.changes import Changes
+    from wugsmith.stochastic.inflection.tag_guesser import TagGuesser
 
 _USUAL_K = 10  # For more analyses than this, shortlists grow in proportion.
 _LEMMAS, _CELLS = 4, 32  # The size of a shortlist.
@@ -158,7 +158,7 @@ class LemmatisingInflector(ReversibleInflector):
         guesses = self._lemmatiser.guess(forms, [None] * len(forms), int(_LEMMAS * growth**0.5))
         pairs = [(lemma, form) for form, own in zip(forms, guesses, strict=True) for lemma in own]
         chances = np.array([chance for own in guesses for chance in own.values()])
-        logs = _TRUST * self._changes.guess(pairs)  # (pair, bundle)
+        logs = _TRUST * self._tag_guesser.guess(pairs)  # (pair, bundle)
         logs -= np.logaddexp.reduce(logs, axis=1, keepdims=True)
         logs += np.log(chances + _LEMMA_FLOOR)[:, None] / 2
 
@@ -167,7 +167,7 @@ class LemmatisingInflector(ReversibleInflector):
         for lemmas, of_form in zip(candidates, _split_like(logs, candidates), strict=True):
             best = np.argsort(-of_form, axis=None, kind="stable")[: int(_CELLS * growth)]
             places = zip(*np.unravel_index(best, of_form.shape), strict=True)
-            bundles = self._changes.bundles
+            bundles = self._tag_guesser.bundles
             shortlists.append([Cell(lemmas[lemma], bundles[bundle]) for lemma, bundle in places])
         return shortlists
 
@@ -176,11 +176,11 @@ class LemmatisingInflector(ReversibleInflector):
         return Lemmatiser.fit(self._new_shortlister(), self.rows, tagged=False)
 
     @cached_property
-    def _changes(self) -> "Changes":
+    def _tag_guesser(self) -> "TagGuesser":
         # It needs SciPy and numba, which take longer to import than many commands take to run.
-        from wugsmith.stochastic.inflection.changes import Changes
+        from wugsmith.stochastic.inflection.tag_guesser import TagGuesser
 
-        return Changes(self.rows)
+        return TagGuesser(self.rows)
 
 
 class CellPrior:

@@ -92,10 +92,10 @@ class _Graph:
         for top, node in following.items():
             dropped = self.mentioned[number] & ~self.mentioned[node] & ~(1 << top)
             self.arcs.append((number, node, self.kinds.setdefault((top, dropped), len(self.kinds))))
-        if len(self.arcs) > limits.RANKING_STEPS:
+        if len(self.arcs) > limits.STOCHASTIC_OT_STEPS:
             raise InputError(
                 "Stochastic OT has too many orders of constraints to sum over here, past the limit "
-                f"of {limits.RANKING_STEPS:,} steps; use fewer constraints, or shorter words"
+                f"of {limits.STOCHASTIC_OT_STEPS:,} steps; use fewer constraints, or shorter words"
             )
         return number
 

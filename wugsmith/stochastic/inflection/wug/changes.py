@@ -25,7 +25,7 @@ class Edit(NamedTuple):
     new: str
 
 
-Change = tuple[Edit, ...]
+StructuralChange = tuple[Edit, ...]
 
 
 class Site(NamedTuple):
@@ -39,7 +39,7 @@ class Site(NamedTuple):
 class Made(NamedTuple):
     """The change that a word makes at one edge, and where."""
 
-    change: Change
+    change: StructuralChange
     starts: tuple[int, ...]
 
 
@@ -97,7 +97,7 @@ def _made(word: str, gaps: Sequence[Gap], inventory: Inventory) -> Made:
     return Made(tuple(edits), tuple(starts))
 
 
-def rewritten(word: str, change: Change, site: Site) -> str:
+def rewritten(word: str, change: StructuralChange, site: Site) -> str:
     """What becomes of the word up to the end of the site."""
     pieces, place = [], 0
     for edit, start in zip(change, site.starts, strict=True):
@@ -111,22 +111,22 @@ class Sites:
 
     def __init__(self, words: Sequence[str], vowels: set[str]) -> None:
         self.words, self._vowels = words, vowels
-        self._found: dict[Change, list[Site]] = {}
+        self._found: dict[StructuralChange, list[Site]] = {}
 
-    def of(self, change: Change) -> list[Site]:
+    def of(self, change: StructuralChange) -> list[Site]:
         shape = tuple(edit._replace(new="") for edit in change)
         if shape not in self._found:
             search = self._at_edge if len(shape) == 1 else self._further_in
             self._found[shape] = list(search(shape))
         return self._found[shape]
 
-    def _at_edge(self, change: Change) -> Iterator[Site]:
+    def _at_edge(self, change: StructuralChange) -> Iterator[Site]:
         old = change[0].old
         for number, word in enumerate(self.words):
             if word.startswith(old):
                 yield Site(number, (0,), len(old), BOUNDARY, word[len(old) :] + BOUNDARY)
 
-    def _further_in(self, change: Change) -> Iterator[Site]:
+    def _further_in(self, change: StructuralChange) -> Iterator[Site]:
         vowels_before, old, _ = change[-1]
         for earlier in self.of(change[:-1]):
             rest = earlier.inner[:-1]

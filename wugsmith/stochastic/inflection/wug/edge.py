@@ -7,7 +7,14 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from wugsmith.stochastic.inflection.wug.changes import Change, Edit, Made, Site, Sites, inwards
+from wugsmith.stochastic.inflection.wug.changes import (
+    Edit,
+    Made,
+    Site,
+    Sites,
+    StructuralChange,
+    inwards,
+)
 from wugsmith.stochastic.inflection.wug.inventory import Inventory
 from wugsmith.stochastic.inflection.wug.neighbours import Neighbours
 from wugsmith.stochastic.inflection.wug.rules import Rule, Side, learn_rules
@@ -32,7 +39,7 @@ class Option(NamedTuple):
         n_words: Those that make the change anywhere in the lexicon.
     """
 
-    change: Change
+    change: StructuralChange
     site: Site
     rule: Rule
     share: float
@@ -61,7 +68,7 @@ class Edge:
         pairs: Sequence[Pair],
         made: Sequence[Made],
         inventory: Inventory,
-        rules: dict[Change, list[Rule]] | None = None,
+        rules: dict[StructuralChange, list[Rule]] | None = None,
     ) -> None:
         """Learn the rules, unless they are given. `made` says what each pair does."""
         self.name, self.pairs, self.made, self._inventory = name, pairs, made, inventory
@@ -99,13 +106,13 @@ class Edge:
         """From the lemma to each word of the lexicon."""
         return self._neighbours.distances(inwards(lemma, self.name))
 
-    def scope(self, change: Change, rule: Rule) -> Iterator[tuple[int, bool]]:
+    def scope(self, change: StructuralChange, rule: Rule) -> Iterator[tuple[int, bool]]:
         """The word of each site in the rule's scope, and whether that site is a hit."""
         for site in self._sites.of(change):
             if rule.matches(site, self._inventory):
                 yield site.word, self.made[site.word] == (change, site.starts)
 
-    def hits(self, change: Change, rule: Rule, order: np.ndarray) -> Iterator[int]:
+    def hits(self, change: StructuralChange, rule: Rule, order: np.ndarray) -> Iterator[int]:
         """The words that follow a rule. `order` has the numbers of all words."""
         sites = self._hit_sites[change]
         is_maker = self._change_of[order] == self._change_of[next(iter(sites))]
@@ -132,7 +139,7 @@ class Edge:
         made = [Made(changes[number], tuple(starts)) for _, number, starts in words]
         return cls(state["name"], pairs, made, inventory, dict(zip(changes, rules, strict=True)))
 
-    def _n_words(self, change: Change, site: Site) -> int:
+    def _n_words(self, change: StructuralChange, site: Site) -> int:
         """None for an affix that never stands beside this segment, as in *sing-ɨd*."""
         beside = site.inner[0]
         is_affix = len(change) == 1 and beside in self._known_segments
@@ -145,7 +152,7 @@ class Edge:
         return set("".join(self._sites.words))
 
     @cached_property
-    def _junctions(self) -> set[tuple[Change, str]]:
+    def _junctions(self) -> set[tuple[StructuralChange, str]]:
         words = zip(self._sites.words, self.made, strict=True)
         return {(change, word[len(change[0].old) :][:1]) for word, (change, _) in words}
 
@@ -154,7 +161,7 @@ class Edge:
         return Neighbours(self._sites.words, self._inventory)
 
     @cached_property
-    def _hit_sites(self) -> dict[Change, dict[int, Site]]:
+    def _hit_sites(self) -> dict[StructuralChange, dict[int, Site]]:
         return {
             change: {
                 site.word: site

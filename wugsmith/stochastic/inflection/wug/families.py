@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from wugsmith.stochastic.inflection.wug.changes import Change
+from wugsmith.stochastic.inflection.wug.changes import StructuralChange
 from wugsmith.stochastic.inflection.wug.inventory import Inventory
 
 _FEWEST_DERIVED = 8  # An affix must turn so many lemmas into other lemmas.
@@ -12,7 +12,7 @@ _SHARE_WITH_ENDING = 0.2  # which so many of the words replace.
 
 
 def one_of_each_family(
-    words: Sequence[str], changes: Sequence[Change], inventory: Inventory
+    words: Sequence[str], changes: Sequence[StructuralChange], inventory: Inventory
 ) -> list[int]:
     """The numbers of the words to learn from: the shortest with each root and change.
 
@@ -32,7 +32,7 @@ def one_of_each_family(
         for cut in own
         if word[:cut] in known
     )
-    roots: set[tuple[str, Change]] = set()
+    roots: set[tuple[str, StructuralChange]] = set()
     kept = []
     for number in sorted(range(len(words)), key=lambda number: len(words[number])):
         word, change = words[number], changes[number]

@@ -10,7 +10,7 @@ from wugsmith import limits
 from wugsmith.fst.alphabet import Alphabet
 from wugsmith.fst.display import Machine
 from wugsmith.stochastic.inflection.natural_classes import fits
-from wugsmith.stochastic.inflection.wug.changes import END, Change
+from wugsmith.stochastic.inflection.wug.changes import END, StructuralChange
 from wugsmith.stochastic.inflection.wug.edge import Edge
 from wugsmith.stochastic.inflection.wug.inventory import BOUNDARY, Inventory
 from wugsmith.stochastic.inflection.wug.rules import Rule, Side
@@ -44,7 +44,7 @@ class _Compiler:
         self._consonants = self._one_of(s for s in inventory.segments if s not in vowels).star
         self._any = self._one_of(inventory.segments)
 
-    def change(self, change: Change, outer: Side) -> pynini.Fst:
+    def change(self, change: StructuralChange, outer: Side) -> pynini.Fst:
         """Up to the end of the last edit."""
         machine = self._exactly("")
         for number, edit in enumerate(change):

@@ -21,7 +21,7 @@ from wugsmith.stochastic.inflection.base import Inflector
 from wugsmith.stochastic.inflection.cells import Cell, Ranking, examples_of, letters_of, ranked
 from wugsmith.stochastic.inflection.nearest import NearestBundles
 from wugsmith.stochastic.inflection.slips import log_slip
-from wugsmith.stochastic.inflection.wug.changes import Change
+from wugsmith.stochastic.inflection.wug.changes import StructuralChange
 from wugsmith.stochastic.inflection.wug.edge import Edge, Pair
 from wugsmith.stochastic.inflection.wug.grammar import Derivation, Grammar
 from wugsmith.stochastic.inflection.wug.inventory import Inventory
@@ -300,7 +300,9 @@ class WugModel(Inflector):
             rows.append(row)
         return table.assign(**{name: [row[name] for row in rows] for name in _REASONS})
 
-    def _reasons(self, edge: Edge, change: Change, rule: Rule, order: np.ndarray) -> dict[str, Any]:
+    def _reasons(
+        self, edge: Edge, change: StructuralChange, rule: Rule, order: np.ndarray
+    ) -> dict[str, Any]:
         words = islice(edge.hits(change, rule, order), _WORDS_SHOWN)
         return {
             "rule": self._written(edge, change, rule),
@@ -310,7 +312,7 @@ class WugModel(Inflector):
             "words": ", ".join(self._spelt(edge.pairs[word][0]) for word in words),
         }
 
-    def _written(self, edge: Edge, change: Change, rule: Rule) -> str:
+    def _written(self, edge: Edge, change: StructuralChange, rule: Rule) -> str:
         what = write_change(change, edge.name, self._inventory)
         where = write_context(change, rule, edge.name, self._inventory)
         return self.spelling.write(compose(f"{what} / {where}"))

@@ -1,13 +1,13 @@
 """Rules as a phonologist writes them: `ɪ → ʌ / [+cons] l __ ŋ #`."""
 
-from wugsmith.stochastic.inflection.wug.changes import END, Change, Edit
+from wugsmith.stochastic.inflection.wug.changes import END, Edit, StructuralChange
 from wugsmith.stochastic.inflection.wug.inventory import BOUNDARY, Inventory
 from wugsmith.stochastic.inflection.wug.rules import Rule, Side
 
 _NOTHING = "∅"
 
 
-def write_change(change: Change, edge: str, inventory: Inventory) -> str:
+def write_change(change: StructuralChange, edge: str, inventory: Inventory) -> str:
     """The edits from left to right, as in `i → ɛ, ∅ → t`."""
     edits = [edit for edit in change if edit.old != edit.new] or [Edit(0, "", "")]
     step = -1 if edge == END else 1
@@ -18,7 +18,7 @@ def write_change(change: Change, edge: str, inventory: Inventory) -> str:
     return ", ".join(f"{spelt(edit.old)} → {spelt(edit.new)}" for edit in edits[::step])
 
 
-def write_context(change: Change, rule: Rule, edge: str, inventory: Inventory) -> str:
+def write_context(change: StructuralChange, rule: Rule, edge: str, inventory: Inventory) -> str:
     """With a gap `__` for each edit."""
     outwards = [*_side(rule.inner, inventory)[::-1], *_kept(change[-1], inventory), "__"]
     for number in reversed(range(1, len(change))):

@@ -13,7 +13,7 @@ import numpy as np
 
 from wugsmith.stochastic.inflection.natural_classes import Description, fits
 from wugsmith.stochastic.inflection.reliability import confidence
-from wugsmith.stochastic.inflection.wug.changes import Change, Made, Site, Sites
+from wugsmith.stochastic.inflection.wug.changes import Made, Site, Sites, StructuralChange
 from wugsmith.stochastic.inflection.wug.inventory import BOUNDARY, Inventory
 
 _FEWEST_HITS = 2  # A context is a generalisation, so one word does not make one.
@@ -53,7 +53,7 @@ class Rule(NamedTuple):
 
 def learn_rules(
     sites: Sites, made: Sequence[Made], inventory: Inventory
-) -> dict[Change, list[Rule]]:
+) -> dict[StructuralChange, list[Rule]]:
     """The rules of each change at one edge, the most confident first. The last has no context."""
     n_hits = Counter(change for change, _ in made)
     rules = {}

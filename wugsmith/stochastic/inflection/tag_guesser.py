@@ -18,7 +18,7 @@ _SIZES = (1, 2)
 _PSEUDO_ROWS = 2.0  # How far a bundle's changes are smoothed towards those of all bundles.
 
 
-class Changes:
+class TagGuesser:
     def __init__(self, rows: Sequence[Row]) -> None:
         lemmas, tags, forms = zip(*rows, strict=True)
         self.bundles = list(dict.fromkeys(map(parse_tags, tags)))
