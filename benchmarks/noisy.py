@@ -24,7 +24,7 @@ from wugsmith.stochastic.grammar.exchange import STRATEGIES
 
 THEORIES = ("noisy-hg", "stochastic-ot")
 TRIALS = 300_000
-REPLICATIONS = (100, 1_000, 10_000, 100_000, 1_000_000)
+REPLICATIONS = (100, 1_000, 10_000, 100_000, 300_000)
 
 
 def praat(*arguments):

@@ -80,6 +80,14 @@ def test_a_rival_that_can_mimic_the_truth_is_never_told_from_it():
     assert table[["power", "misled"]].to_numpy().max() <= 0.1
 
 
+def test_fewer_parameters_are_no_evidence():
+    table = g.list_tableaux(coin(0)).to_frame().assign(B=[0, 1] + [0] * 18)
+    larger = g.ListedGrammar(g.read_tableaux(table)).with_weights([4, 0])
+    fits = {"smaller": coin(4), "larger": larger}
+    found = g.power(fits, ITEMS, speakers=5, speaker_sd=0, experiments=20).iloc[0]
+    assert found["power"] == 0 and found["best"] > 0.8
+
+
 def test_power_grows_with_the_experiment(tmp_path):
     fits = {"flat": coin(1), "steep": coin(0.5, [1, 3] * 5)}
     with pytest.warns(Note, match="taking speaker_sd to be 0.5"):

@@ -3,7 +3,8 @@
 Each grammar in turn is the truth. Its speakers differ in their weights, and each chooses one
 form of each item. Every grammar is then refitted to the responses, so that a rival gets its best
 chance to mimic the truth. Two grammars are compared by a paired t test on the speakers'
-log-likelihoods (Vuong 1989), after each has paid one nat for each parameter, as in AIC.
+log-likelihoods (Vuong 1989). One with more parameters pays a nat for each, as in AIC. That cannot
+make the other significantly better, since it is no evidence from the experiment.
 """
 
 from collections.abc import Iterable, Mapping
@@ -29,7 +30,9 @@ SPEAKERS = (10, 20, 40)
 SPEAKER_SD = 0.5
 # Speakers are drawn from so many, whose weights have exactly the right mean and covariance.
 _POPULATION = 512
-_ROUNDING = 1e-6  # In nats: a smaller lead is none.
+# In nats. A smaller lead in all is never significant, even if every speaker shows the same one.
+_LEAST_LEAD = 1.0
+_ROUNDING = 1e-6
 
 SpeakerSd = float | Mapping[str, float] | None
 
@@ -67,7 +70,7 @@ def power(
     Returns:
         A row for each `truth`, and each number of `speakers` and `items`. `power` is the share of
         experiments in which the truth is significantly better than every rival, and `low` and
-        `high` are its 95% interval. `best` is the share in which it is better at all, and `misled`
+        `high` are its 95% interval. `best` is the share in which it has the best AIC, and `misled`
         the share in which a rival is significantly better.
 
     Raises:
@@ -96,9 +99,11 @@ def power(
             for speaker_count in speaker_counts:
                 design = _Design(grammars, populations, own.index.to_numpy(), speaker_count)
                 rng = np.random.default_rng([seed, truth, speaker_count, item_count])
-                scores = design.scores(truth, experiments, refit, rng)
+                scores, costs = design.scores(truth, experiments, refit, rng)
                 size = {"truth": name, "speakers": speaker_count, "items": item_count}
-                rows[truth, item_count, speaker_count] = size | _verdicts(scores, truth, alpha)
+                rows[truth, item_count, speaker_count] = size | _verdicts(
+                    scores, costs, truth, alpha
+                )
     return pd.DataFrame([rows[key] for key in sorted(rows)])
 
 
@@ -137,14 +142,16 @@ class _Design:
 
     def scores(
         self, truth: int, experiments: int, refit: bool, rng: np.random.Generator
-    ) -> np.ndarray:
-        """Log-likelihoods (grammars, experiments, speakers), less any cost of parameters."""
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Log-likelihoods (grammars, experiments, speakers), and each one's count of parameters."""
         responses = [self._responses(truth, rng) for _ in range(experiments)]
         if not refit:
             logs = [np.log(population.mean(axis=1)) for population in self.populations]
-            return np.array([[own[chosen].sum(axis=1) for chosen in responses] for own in logs])
+            scores = [[own[chosen].sum(axis=1) for chosen in responses] for own in logs]
+            return np.array(scores), np.zeros(len(scores))
         expected = self.speakers * self.populations[truth].mean(axis=1)
-        return np.array([self._refitted(of, expected, responses) for of in self.grammars])
+        refits = [self._refitted(of, expected, responses) for of in self.grammars]
+        return np.array([own for own, _ in refits]), np.array([cost for _, cost in refits])
 
     def _responses(self, truth: int, rng: np.random.Generator) -> np.ndarray:
         """The forms that are chosen: (speakers, items)."""
@@ -157,25 +164,25 @@ class _Design:
 
     def _refitted(
         self, grammar: ForcedChoice, expected: np.ndarray, responses: list[np.ndarray]
-    ) -> list[np.ndarray]:
+    ) -> tuple[list[np.ndarray], int]:
         # Every refit is a short way from the fit to the expected counts.
         start = grammar.settle(expected)
         information = grammar.information(start, expected)
-        cost = grammar.estimable(start, expected) / self.speakers
         scores = []
         for chosen in progress(responses, "experiment"):
             counts = np.bincount(chosen.ravel(), minlength=len(expected)).astype(float)
             logs = np.log(grammar.chances(grammar.refit(counts, start, information)))
-            scores.append(logs[chosen].sum(axis=1) - cost)
-        return scores
+            scores.append(logs[chosen].sum(axis=1))
+        return scores, grammar.estimable(start, expected)
 
 
-def _verdicts(scores: np.ndarray, truth: int, alpha: float) -> dict[str, float]:
+def _verdicts(scores: np.ndarray, costs: np.ndarray, truth: int, alpha: float) -> dict[str, float]:
     _, experiments, speakers = scores.shape
     leads = scores[truth] - np.delete(scores, truth, axis=0)
-    lead, error = leads.mean(axis=2), leads.std(axis=2, ddof=1) / np.sqrt(speakers)
-    margin = np.maximum(stdtrit(speakers - 1, 1 - alpha / 2) * error, _ROUNDING)
-    share = float((lead > margin).all(axis=0).mean())
+    lead, error = leads.sum(axis=2), leads.std(axis=2, ddof=1) * np.sqrt(speakers)
+    extra = (costs[truth] - np.delete(costs, truth))[:, None]
+    margin = np.maximum(stdtrit(speakers - 1, 1 - alpha / 2) * error, _LEAST_LEAD)
+    share = float((lead - extra.clip(min=0) > margin).all(axis=0).mean())
     # Wilson's interval.
     z = ndtri(0.975)
     middle = (experiments * share + z**2 / 2) / (experiments + z**2)
@@ -184,6 +191,6 @@ def _verdicts(scores: np.ndarray, truth: int, alpha: float) -> dict[str, float]:
         "power": share,
         "low": round(max(middle - half, 0), 12),
         "high": round(min(middle + half, 1), 12),
-        "best": float((lead > _ROUNDING).all(axis=0).mean()),
-        "misled": float((lead < -margin).any(axis=0).mean()),
+        "best": float((lead - extra > _ROUNDING).all(axis=0).mean()),
+        "misled": float((lead - extra.clip(max=0) < -margin).any(axis=0).mean()),
     }

@@ -20,6 +20,7 @@ from wugsmith.stochastic.grammar.engine.graph import Scored
 # Paths are added until a chance's standard error is below both an amount and a share of it.
 _FEWEST_PATHS, _MOST_PATHS, _DRAWS = 2**8, 2**15, 2**16
 _ERROR, _RELATIVE_ERROR = 1e-3, 0.02
+_PATHS_IF_RARE = 2**10  # The share alone calls for no more: many rare structures would be slow.
 _BLOCKS = 8  # The error is judged from so many equal parts of the paths.
 # The highest of several bounds is taken softly, over this width, so that gradients have no jumps.
 _SOFTNESS = 0.015
@@ -141,7 +142,8 @@ class _Cone:
         top = log_chances.max()
         means = np.exp(log_chances - top).reshape(_BLOCKS, -1).mean(axis=1)
         error = means.std(ddof=1) / np.sqrt(_BLOCKS)
-        return error <= _RELATIVE_ERROR * means.mean() and error * np.exp(top) <= _ERROR
+        is_close = error <= _RELATIVE_ERROR * means.mean() or self.paths >= _PATHS_IF_RARE
+        return is_close and error * np.exp(top) <= _ERROR
 
     def _log_draws(self, axis: int) -> np.ndarray:
         return np.log(_uniform_draws(self.axes.shape[1])[axis, : self.paths])

@@ -84,7 +84,7 @@ class Statistics:
         if self.impossible:
             notes.append(
                 f"{title} gives no probability to {self.impossible:g} of the responses, such as "
-                f"{self.impossible_example}, which is harmonically bounded. The weights fit the "
+                f"{self.impossible_example}, which can never win. The weights fit the "
                 f"others, whose log-likelihood is {self.possible_llf:.3f}. To compare theories on "
                 "all responses, fit each with a lapse."
             )
@@ -212,6 +212,8 @@ class Estimator:
         objective.check_possible()
         starts, problem = self._starts(objective, faithful), self._problem(objective)
         is_rough = quick.chain is not self.chain
+        if is_rough:
+            starts = self._with_start_from_maxent(effects, starts)
         if len(starts) > 1 or is_rough:
             ends: list[Optimum] = []
             for start in starts:
@@ -223,6 +225,17 @@ class Estimator:
             weights = objective.typical_weights(starts[0])
             objective = self._objective(effects, weights, _FIRST_TOLERANCES[0])
         return self._refined(objective, starts[0], _FIRST_TOLERANCES[1:])
+
+    def _with_start_from_maxent(
+        self, effects: Effects, starts: list[np.ndarray]
+    ) -> list[np.ndarray]:
+        """MaxEnt is quick to fit, and its weights are close to those of Noisy HG, but for scale."""
+        maxent = replace(self, chain=under_theory(self.chain, "maxent"))
+        objective, best = maxent._fixed_effects(effects)
+        start = best.x
+        start[: len(effects.fixed)] *= self.chain.rule.noise
+        # Where MaxEnt has one optimum, so has Noisy HG (Prékopa 1973).
+        return [start] if objective.is_convex and self.restarts is None else [start, *starts[1:]]
 
     def _starts(self, objective: Objective, faithful: np.ndarray) -> list[np.ndarray]:
         rng, k = np.random.default_rng(self.seed), len(faithful)
