@@ -22,6 +22,9 @@ class Orthography:
         self._symbols = self._segments | self._hidden
         self._longest_first = sorted(self._symbols, key=lambda symbol: (-len(symbol), symbol))
         self._token = re.compile("|".join(map(re.escape, self._longest_first)) + r"|\S")
+        self._by_initial: dict[str, list[str]] = {}
+        for symbol in self._longest_first:
+            self._by_initial.setdefault(symbol[0], []).append(symbol)
         self._is_ambiguous = any(
             other != symbol and symbol.startswith(other)
             for symbol in segments
@@ -82,7 +85,7 @@ class Orthography:
         from_here: dict[int, list[Form]] = {len(word): [()]}
         for start in reversed(range(len(word))):
             from_here[start] = from_here[start + 1] if word[start].isspace() else []
-            for symbol in self._longest_first:
+            for symbol in self._by_initial.get(word[start], ()):
                 if word.startswith(symbol, start):
                     from_here[start] += [(symbol, *rest) for rest in from_here[start + len(symbol)]]
             if len(from_here[start]) > limits.READINGS:

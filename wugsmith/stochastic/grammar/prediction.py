@@ -103,7 +103,7 @@ class Predictor:
         start = objective.pack(self.theta, groups | {by: objective.unseen()[by]})
         # Only the new groups' own variables move.
         low, high, own = start.copy(), start.copy(), objective.slices[by]
-        low[own], high[own] = objective.lower_bounds()[own], np.inf
+        low[own], high[own] = -np.inf, np.inf
         problem = objective.problem(Bounds(low, high), Prior.of(self.effects, 0.0, 1.0))
         groups = objective.groups(minimise(problem, start, _POSTERIOR_GAIN, _POSTERIOR_STEPS).x)
         return objective.integrate(self.theta, {by: groups[by]} | groups, self.doubt)

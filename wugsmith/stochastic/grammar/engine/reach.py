@@ -61,7 +61,8 @@ class Reach:
         """Equal for inputs whose derivations are alike in all but their spelling."""
         if self.summed or self.missed:
             return id(self)
-        return tuple((s.stage, s.source, s.targets, s.tableau.rows.tobytes()) for s in self.listed)
+        steps = self.listed
+        return tuple((s.stage, s.source, tuple(s.targets), s.tableau.rows.tobytes()) for s in steps)
 
     def number(self, chain: Chain, node: Node) -> int:
         """A node's number, which is new if the node is."""

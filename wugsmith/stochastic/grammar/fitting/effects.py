@@ -197,6 +197,10 @@ class Effects:
         jacobian = np.concatenate([own, self._sloped * contexts.covariates.T[:, None]], axis=2)
         return np.tensordot(jacobian, by_context @ jacobian, axes=([0, 1], [0, 1]))
 
+    def through_slopes(self, by_weight: np.ndarray, contexts: Contexts) -> np.ndarray:
+        """From derivatives (contexts, any, weights) to those for the slopes."""
+        return by_weight @ self._sloped * contexts.covariates.T[:, None]
+
     def units(self, of_weights: np.ndarray, contexts: Contexts) -> np.ndarray:
         """For each parameter, about how much harmony changes when it does by 1."""
         sizes = np.sqrt((contexts.covariates**2).mean(axis=1))

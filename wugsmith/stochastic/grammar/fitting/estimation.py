@@ -297,7 +297,7 @@ class Estimator:
 
     def _bounds(self, objective: Objective) -> Bounds:
         effects = objective.effects
-        low, high = objective.lower_bounds(), np.full(objective.size, np.inf)
+        low, high = np.full(objective.size, -np.inf), np.full(objective.size, np.inf)
         low[: len(effects.names)] = -np.inf if self.negative else 0
         low[effects.deviations] = _LEAST_DEVIATION
         if effects.fits_lapse:

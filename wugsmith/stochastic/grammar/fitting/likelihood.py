@@ -20,7 +20,7 @@ class Evaluation(NamedTuple):
     """Log-probabilities (cells, draws), with functions of a weighting of them.
 
     `gradient` gives one for the weights and one for the lapse rate. `information` is as in
-    `Scored`, with shape (contexts, constraints, constraints), and needs a single draw.
+    `Scored`, with shape (contexts, constraints, constraints).
     """
 
     values: np.ndarray
@@ -141,7 +141,8 @@ class Likelihood:
             flow = counts * grammars_share
             total = np.zeros((weights.shape[1], constraints, constraints))
             for block, result in zip(self._blocks, results, strict=True):
-                total[block.contexts] += result.information(demand_on(block, flow))
+                by_draw = result.information(demand_on(block, flow))
+                total[block.contexts] += by_draw.reshape(-1, draws, *total.shape[1:]).sum(axis=1)
             return total
 
         return Evaluation(values, gradient, information)

@@ -15,6 +15,7 @@ from wugsmith.errors import InputError, quote
 from wugsmith.stochastic.grammar.engine.chain import Chain
 from wugsmith.stochastic.grammar.engine.graph import scatter
 from wugsmith.stochastic.grammar.engine.reach import Focus
+from wugsmith.stochastic.grammar.fitting.arrow import Arrow, Shaft, add_grouping, by_group
 from wugsmith.stochastic.grammar.fitting.effects import (
     Contexts,
     Effects,
@@ -35,6 +36,7 @@ _WIDENING = 1.25
 # Where the prior is Student's t, a proposal needs tails about as heavy.
 _PROPOSAL_DEGREES = 4
 _BATCH_ENTRIES = 250_000
+_GUIDING_ENTRIES = 20_000_000
 # A fit takes its draws a few at a time once they need more numbers than this. With 120 speakers
 # and 30 stems that halves its time, as the arrays stay in the processor's cache.
 _FITTING_ENTRIES, _LEAST_DRAWS = 700_000, 4
@@ -121,37 +123,34 @@ class Objective:
             (own, gradient), (penalty, pull) = self(x), prior.penalty(x)
             return own + penalty, gradient + pull
 
-        def curvature(x: np.ndarray) -> Curvature:
+        def curvature(x: np.ndarray) -> Curvature | Arrow:
             return self.information(x).plus(prior.curvature(x))
 
         scale = self.units() ** 2
         scale[: self.effects.size] *= self.nobs
-        return Problem(loss, curvature, bounds, scale, self.nobs, self.is_convex)
+        return Problem(loss, curvature, bounds, scale, self.nobs, self.is_convex, self._is_width())
 
-    def information(self, x: np.ndarray) -> Curvature:
+    def information(self, x: np.ndarray) -> Curvature | Arrow:
         """The curvature if nothing were hidden. For a convex loss, that is its Hessian."""
         effects, groups, lapse = self.effects, self.groups(x), self.effects.lapse(x)
-        z = {column: of.mean[:, :, None] for column, of in groups.items()}
+        z = {column: of.draws(self._noise[column]) for column, of in groups.items()}
+        # It is only a guide, so where it is costly each group's mean stands for its draws.
+        if self.likelihood.size * self._draws * len(effects.names) > _GUIDING_ENTRIES:
+            z = {column: of.mean[:, :, None] for column, of in groups.items()}
         evaluation = self.likelihood(effects.weights(x, self.contexts, z), lapse)
-        by_context = evaluation.information(self.counts[:, None])
-        diagonal = np.zeros(self.size)
-        if effects.fits_lapse:
-            diagonal[effects.size - 1] = self.nobs * lapse * (1 - lapse)
-        for column, of in groups.items():
-            n, d = of.mean.shape
-            loadings, scale = effects.loadings[column], effects.scale(x, column)
-            about_terms = (loadings.T @ by_context @ loadings).reshape(-1, d * d)
-            about_terms = (self._to_groups[column] @ about_terms).reshape(n, d, d)
-            squares = of.mean**2 + (of.spread**2).sum(axis=2)
-            about_scale = _diagonals(about_terms).T @ squares
-            diagonal[effects.scale_slices[column]] = about_scale[effects.scale_entries[column]]
-            about_mean = 1 + _diagonals(scale.T @ about_terms @ scale)
-            about_spread = about_mean[:, :, None] + np.eye(d) / _diagonals(of.spread)[:, None] ** 2
-            own = np.hstack([about_mean, about_spread[:, *lower(d)]])
-            diagonal[self.slices[column]] = own.ravel()
-        dense, k = np.diag(diagonal[: effects.size]), len(effects.fixed)
+        shares = np.ones_like(evaluation.values) / evaluation.values.shape[1]
+        by_context = evaluation.information(self.counts[:, None] * shares)
+        dense, k = np.zeros((effects.size, effects.size)), len(effects.fixed)
         dense[:k, :k] = effects.fixed_information(by_context, self.contexts)
-        return Curvature(dense, diagonal[effects.size :])
+        if effects.fits_lapse:
+            dense[-1, -1] = self.nobs * lapse * (1 - lapse)
+        shafts, largest = [], max(self.levels.values(), key=len, default=None)
+        for column, of in groups.items():
+            summed = by_group(effects, column, by_context, self.contexts, self._to_groups[column])
+            scale, is_coupled = effects.scale(x, column), self.levels[column] is largest
+            blocks = add_grouping(dense, effects, column, scale, of, summed, is_coupled)
+            shafts.append(Shaft(self.slices[column], *blocks))
+        return Arrow(dense, shafts) if shafts else Curvature(dense)
 
     def pack(self, theta: np.ndarray, groups: Mapping[str, Groups]) -> np.ndarray:
         blocks = (
@@ -171,10 +170,9 @@ class Objective:
     def unseen(self) -> dict[str, Groups]:
         return {c: Groups.unseen(self.levels[c], len(t)) for c, t in self.effects.random.items()}
 
-    def lower_bounds(self) -> np.ndarray:
-        """Spreads must stay positive on their diagonals."""
-        is_diagonal = self.pack(np.zeros(self.effects.size), self.unseen()) > 0
-        return np.where(is_diagonal, 1e-4, -np.inf)
+    def _is_width(self) -> np.ndarray:
+        """Which variables are on the diagonals of spreads, and so must stay positive."""
+        return self.pack(np.zeros(self.effects.size), self.unseen()) > 0
 
     def __call__(self, x: np.ndarray) -> tuple[float, np.ndarray]:
         slope = self.slope(x)

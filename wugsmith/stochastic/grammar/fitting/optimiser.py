@@ -8,8 +8,8 @@ leaves alone the directions in which the loss is flat.
 
 from collections import deque
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -23,6 +23,8 @@ _FIRST_DAMPING, _LEAST_DAMPING = 1e-4, 1e-13
 _NOISE = 1e-13
 # How many steps correct the guide, and how often the guide is computed anew.
 _MEMORY, _REFRESH = 60, 8
+# With very many variables, corrections cost more and help less.
+_LARGE, _LARGE_MEMORY, _LARGE_REFRESH = 500, 10, 4
 # A step must gain this share of what the slope promises (Armijo 1966), or it is cut.
 _ENOUGH, _CUT, _MOST_CUTS = 1e-4, 0.3, 30
 # After so many steps whose gains are lost in rounding, there is no more to gain.
@@ -36,36 +38,44 @@ class Bounds(NamedTuple):
     high: np.ndarray
 
 
-@dataclass(frozen=True)
-class Curvature:
-    """A matrix that is `dense` for the first parameters, and `diagonal` for any others."""
+class Matrix(Protocol):
+    """A symmetric matrix, in whatever form makes these three quick."""
 
-    dense: np.ndarray
-    diagonal: np.ndarray = field(default_factory=lambda: np.zeros(0))
-
-    def plus(self, diagonal: np.ndarray) -> "Curvature":
+    def plus(self, diagonal: np.ndarray) -> "Matrix":
         """With more on its diagonal."""
-        size = len(self.dense)
-        return Curvature(self.dense + np.diag(diagonal[:size]), self.diagonal + diagonal[size:])
 
     def times(self, vectors: np.ndarray) -> np.ndarray:
         """Its product with a vector, or with columns."""
-        size = len(self.dense)
-        return np.concatenate([self.dense @ vectors[:size], (vectors[size:].T * self.diagonal).T])
 
     def solve(self, is_free: np.ndarray, vectors: np.ndarray) -> np.ndarray:
         """The inverse of `times`, among the free parameters alone."""
-        size, solved = len(self.dense), np.zeros_like(vectors)
-        [free] = np.nonzero(is_free[:size])
+
+
+@dataclass(frozen=True)
+class Curvature:
+    """A `Matrix` that is written out in full."""
+
+    dense: np.ndarray
+
+    def plus(self, diagonal: np.ndarray) -> "Curvature":
+        """With more on its diagonal."""
+        return Curvature(self.dense + np.diag(diagonal))
+
+    def times(self, vectors: np.ndarray) -> np.ndarray:
+        """Its product with a vector, or with columns."""
+        return self.dense @ vectors
+
+    def solve(self, is_free: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+        """The inverse of `times`, among the free parameters alone."""
+        [free], solved = np.nonzero(is_free), np.zeros_like(vectors)
         solved[free] = np.linalg.solve(self.dense[np.ix_(free, free)], vectors[free])
-        solved[size:] = (vectors[size:].T * is_free[size:] / self.diagonal).T
         return solved
 
 
 class _Corrected:
     """A curvature after BFGS updates, which in all subtract a matrix of low rank."""
 
-    def __init__(self, guide: Curvature, history: Sequence[tuple[np.ndarray, np.ndarray]]) -> None:
+    def __init__(self, guide: Matrix, history: Sequence[tuple[np.ndarray, np.ndarray]]) -> None:
         steps, changes = np.transpose(history, (1, 2, 0))
         pushed, products = guide.times(steps), steps.T @ changes
         lower = np.tril(products, -1)
@@ -85,7 +95,7 @@ class _Corrected:
 
 
 def best_step(
-    model: Curvature | _Corrected, gradient: np.ndarray, room: Bounds
+    model: Matrix | _Corrected, gradient: np.ndarray, room: Bounds
 ) -> tuple[np.ndarray, float]:
     """The step within `room` that minimises a quadratic model, and what it is expected to gain.
 
@@ -121,14 +131,22 @@ class Problem:
         curvature: Gives the Hessian if the loss `is_convex`, and else a positive guide to it.
         scale: For each parameter, about the most curvature that it could have.
         size: About the sum of the sizes of the loss's terms, which sets its rounding error.
+        is_positive: Which parameters must stay above 0, where the loss is infinite.
     """
 
     loss: Loss
-    curvature: Callable[[np.ndarray], Curvature]
+    curvature: Callable[[np.ndarray], Matrix]
     bounds: Bounds
     scale: np.ndarray
     size: float
     is_convex: bool
+    is_positive: np.ndarray | bool = False
+
+    def moved(self, x: np.ndarray, step: np.ndarray) -> np.ndarray:
+        """The point after a step. What must stay positive is divided, and never gets to 0."""
+        ratio = np.divide(step, x, out=np.zeros_like(x), where=self.is_positive)
+        shrunk = x / (1 - ratio.clip(max=0))
+        return np.where(ratio < 0, shrunk, x + step).clip(*self.bounds)
 
 
 class Optimum(NamedTuple):
@@ -144,10 +162,13 @@ def minimise(problem: Problem, start: np.ndarray, tolerance: float, steps: int) 
     low, high = problem.bounds
     x, damping, stalled = start.clip(low, high), _FIRST_DAMPING, 0
     loss, gradient = problem.loss(x)
-    history: deque[tuple[np.ndarray, np.ndarray]] = deque(maxlen=_MEMORY * (not problem.is_convex))
+    is_large = len(x) > _LARGE
+    memory = 0 if problem.is_convex else _LARGE_MEMORY if is_large else _MEMORY
+    refresh = _LARGE_REFRESH if is_large else _REFRESH
+    history: deque[tuple[np.ndarray, np.ndarray]] = deque(maxlen=memory)
     for number in progress(range(steps + 1), total=np.inf):
         # The first steps are long, and change the curvature most.
-        if problem.is_convex or number < 3 or number % _REFRESH == 0:
+        if problem.is_convex or number < 3 or number % refresh == 0:
             guide = problem.curvature(x)
         room = Bounds(low - x, high - x)
         step, gain = _propose(guide.plus(damping * problem.scale), history, gradient, room)
@@ -163,7 +184,7 @@ def minimise(problem: Problem, start: np.ndarray, tolerance: float, steps: int) 
             break
 
         for fraction in _CUT ** np.arange(_MOST_CUTS):
-            tried = (x + fraction * step).clip(low, high)
+            tried = problem.moved(x, fraction * step)
             tried_loss, tried_gradient = problem.loss(tried)
             if tried_loss <= loss + _ENOUGH * fraction * (gradient @ step) + noise:
                 break
@@ -178,7 +199,7 @@ def minimise(problem: Problem, start: np.ndarray, tolerance: float, steps: int) 
 
 
 def _propose(
-    guide: Curvature, history: deque, gradient: np.ndarray, room: Bounds
+    guide: Matrix, history: deque, gradient: np.ndarray, room: Bounds
 ) -> tuple[np.ndarray, float]:
     """A step downhill. Corrections that rounding has spoilt are forgotten."""
     if history:
