@@ -78,7 +78,7 @@ def real_size():
     gen, words = Gen(realistic.INVENTORY, *realistic.OPERATIONS["full"]), realistic.words(100)
     header("100 simulated words, 30 constraints", "Theory", "Found", "Seconds")
     for architecture in (ws.Parallel, ws.HarmonicSerialism, ws.Stratal):
-        for theory in ("ot", "hg"):
+        for theory in ("ot",) if architecture is ws.Stratal else ("ot", "hg"):
             grammar = architecture(gen, list(realistic.WEIGHTS))
             values = np.resize(list(realistic.WEIGHTS.values()), len(grammar.names))
             values += np.random.default_rng(0).uniform(0, 2, len(values))

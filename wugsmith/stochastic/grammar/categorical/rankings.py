@@ -15,8 +15,8 @@ import numpy as np
 from wugsmith.stochastic.grammar.categorical.contests import Contest
 from wugsmith.stochastic.grammar.categorical.regions import Region
 
-# Past so many sets of survivors for each vector, it is quicker to try the vectors one by one.
-_SETS_PER_VECTOR = 8
+# Past so many more sets of survivors than vectors, it is quicker to try the vectors one by one.
+_SPARE_SETS = 100
 # A biased ranking tries so many sets of faithfulness constraints for one stratum, smallest first.
 _FAITHFUL_SETS = 2_000
 
@@ -94,7 +94,7 @@ class Rankings(Region):
             if survivors.bit_count() == 1:
                 winners.append(survivors.bit_length() - 1)
                 continue
-            if len(seen) > _SETS_PER_VECTOR * len(contest.vectors):
+            if len(seen) > _SPARE_SETS + len(contest.vectors):
                 return [own for own in range(len(contest.vectors)) if self.given(contest, own)]
             idle, active = contest.cuts(survivors)
             open_pairs = self._left_open(open_pairs, idle)

@@ -24,7 +24,7 @@ Pattern: TypeAlias = tuple[Outputs, ...]
 
 TIE = " ~ "
 # Serial and stratal grammars may reach one language by many derivations. On average, so many.
-_REGIONS_PER_LANGUAGE = 5
+_REGIONS_PER_LANGUAGE = 2
 
 
 def typology(
@@ -139,6 +139,10 @@ def _divided(
 ) -> dict[Pattern, list[Region]]:
     """Divide each language by one more input. Their number never falls, so a limit shows early."""
     chain, size = theory.chain, 0
+    # Under weights each of these takes a test against all others, and most are a language.
+    contest = theory.choices.at(Node(chain.start, form)).contest
+    if not theory.every.is_ranked and len(contest.undominated) > limit:
+        raise _TooManyError(f"{limit:,} contenders")
     divided: dict[Pattern, list[Region]] = {}
     for pattern, regions in patterns.items():
         for part, derivation in (own for whole in regions for own in theory.outcomes(whole, form)):
