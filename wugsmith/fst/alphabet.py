@@ -16,18 +16,54 @@ _PAST_UNICODE = 0x110000
 
 class Alphabet:
     def __init__(self, symbols: Iterable[str] = ()) -> None:
+        """Number the symbols.
+
+        Args:
+            symbols: Letters, segments or tags. Those of one character need not be listed, except
+                for `symbol_table`.
+        """
         self.symbols = list(dict.fromkeys(symbols))
         self._long = [symbol for symbol in self.symbols if len(symbol) != 1]
         self._labels = {symbol: label for label, symbol in enumerate(self._long, _PAST_UNICODE)}
 
     def label(self, symbol: str) -> int:
+        """Look up the label of a symbol.
+
+        Args:
+            symbol: One character, or a longer symbol of the alphabet.
+
+        Returns:
+            Its number on arcs.
+
+        Raises:
+            KeyError: A longer symbol is not in the alphabet.
+        """
         return ord(symbol) if len(symbol) == 1 else self._labels[symbol]
 
     def symbol(self, label: int) -> str:
+        """Look up the symbol of a label.
+
+        Args:
+            label: A number that `label` gave.
+
+        Returns:
+            The symbol.
+        """
         return chr(label) if label < _PAST_UNICODE else self._long[label - _PAST_UNICODE]
 
     def acceptor(self, symbols: Iterable[str], arc_type: str = "log") -> pynini.Fst:
-        """The machine that accepts this one sequence."""
+        """Build the machine that accepts one sequence.
+
+        Args:
+            symbols: The sequence.
+            arc_type: Pynini's name for the semiring: `log`, or `standard` for the tropical one.
+
+        Returns:
+            The acceptor.
+
+        Raises:
+            KeyError: A symbol of several characters is not in the alphabet.
+        """
         machine = pynini.Fst(arc_type)
         one = pynini.Weight.one(machine.weight_type())
         state = machine.add_state()
@@ -38,7 +74,14 @@ class Alphabet:
         return machine.set_final(state)
 
     def rewriter(self, pairs: Mapping[str, str]) -> pynini.Fst:
-        """The log transducer that rewrites any sequence of the keys as that of their values."""
+        """Build the machine that rewrites any sequence of some strings.
+
+        Args:
+            pairs: Each string, and what it becomes.
+
+        Returns:
+            A log transducer.
+        """
         # Each pair is a loop on one state. A state for each would multiply in any composition.
         machine, one = pynini.Fst("log"), pynini.Weight.one("log")
         hub = machine.add_state()
@@ -51,7 +94,11 @@ class Alphabet:
         return machine.arcsort("ilabel")
 
     def symbol_table(self) -> pynini.SymbolTable:
-        """Names for OpenFst's tools, which split at white space and so cannot show it."""
+        """Name the labels for OpenFst's tools.
+
+        Returns:
+            The table. Those tools split at white space, so a space is written `<U+0020>`.
+        """
         table = pynini.SymbolTable()
         table.add_symbol("<epsilon>", EPSILON)
         for symbol in self.symbols:

@@ -17,12 +17,27 @@ class Machine(pynini.Fst):
 
     @classmethod
     def of(cls, machine: pynini.Fst) -> "Machine":
+        """Copy a Pynini machine into one that shows itself in a notebook.
+
+        Args:
+            machine: Any acceptor or transducer.
+
+        Returns:
+            The copy.
+        """
         tables = machine.input_symbols(), machine.output_symbols()
         own = cls(machine.arc_type()).set_input_symbols(tables[0]).set_output_symbols(tables[1])
         return own.union(machine)  # With nothing in it yet, this copies.
 
     def arc_table(self, limit: int | None = None) -> pd.DataFrame:
-        """`source input output target probability`, for the first arcs or for all."""
+        """List the arcs.
+
+        Args:
+            limit: The most to list. The default is all.
+
+        Returns:
+            The columns `source`, `input`, `output`, `target` and `probability`.
+        """
         rows = (
             (state, *self._symbols(arc), arc.nextstate, math.exp(-float(arc.weight)))
             for state in self.states()
@@ -45,7 +60,11 @@ class Machine(pynini.Fst):
         return head + picture[picture.index("<svg") :]
 
     def drawing(self) -> graphviz.Digraph:
-        """With probabilities on the arcs. Rendering it needs the program Graphviz."""
+        """Draw the machine, with probabilities on the arcs.
+
+        Returns:
+            A graph. Rendering it needs the program Graphviz.
+        """
         graph = graphviz.Digraph(graph_attr={"rankdir": "LR"}, node_attr={"shape": "circle"})
         for state in self.states():
             if (final := math.exp(-float(self.final(state)))) > 0:

@@ -26,7 +26,15 @@ def outputs(lattice: pynini.Fst) -> pynini.Fst:
 
 
 def best_strings(lattice: pynini.Fst, k: int) -> list[tuple[tuple[int, ...], float]]:
-    """The k heaviest output strings, as labels with their log weights, best first."""
+    """Find the heaviest output strings, each summed over its paths.
+
+    Args:
+        lattice: A machine in the log semiring.
+        k: The most strings to find.
+
+    Returns:
+        The labels and the log weight of each string, best first.
+    """
     # The best path is not the best string until derivations are summed.
     tropical = pynini.arcmap(outputs(lattice), map_type="to_std")
     paths = pynini.shortestpath(tropical, nshortest=k).paths()

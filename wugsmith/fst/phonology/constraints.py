@@ -40,11 +40,19 @@ class Constraint(ABC):
         """
 
     def labels(self) -> set[str]:
-        """The labels of morphemes that its counter asks `pairs.labelled` about."""
+        """Find the labels of morphemes that its counter asks `pairs.labelled` about.
+
+        Returns:
+            The labels, such as `root`.
+        """
         return {getattr(self, name, "") for name in ("within", "touching")}.difference(DOMAINS)
 
     def describe(self) -> str:
-        """The name that it goes by when it is given none."""
+        """Name the constraint from its definition.
+
+        Returns:
+            The name that it goes by when it is given none.
+        """
         return type(self).__name__
 
     def __str__(self) -> str:

@@ -57,15 +57,39 @@ class Operation:
         return ""
 
     def effects(self, inventory: Inventory, bindings: Bindings = NO_BINDINGS) -> Effects:
-        """What it makes of each symbol that it changes."""
+        """Work out what it does to single symbols.
+
+        Args:
+            inventory: The language's segments and features.
+            bindings: The values of variables such as α.
+
+        Returns:
+            What it makes of each symbol that it changes.
+        """
         raise NotImplementedError
 
     def spends(self, inventory: Inventory, symbol: str, result: str) -> frozenset[object]:
-        """What it uses up of a segment, which no later operation may use again."""
+        """Say what it uses up of a segment.
+
+        Args:
+            inventory: The language's segments and features.
+            symbol: The segment before the operation.
+            result: The segment after it.
+
+        Returns:
+            What no later operation may use again.
+        """
         return frozenset([self])
 
     def why_idle(self, inventory: Inventory) -> str:
-        """Why it has no effects."""
+        """Explain why it has no effects.
+
+        Args:
+            inventory: The language's segments and features.
+
+        Returns:
+            The reason, for a message.
+        """
         return f"no segment of the inventory is {self.focus}"
 
 

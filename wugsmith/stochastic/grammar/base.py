@@ -34,6 +34,12 @@ class Grammar:
     task = GRAMMAR
 
     def __init__(self, chain: Chain, signed: bool = False) -> None:
+        """Wrap the stages that an architecture has built.
+
+        Args:
+            chain: The stages, each of which chooses among candidates.
+            signed: Whether weights may be negative.
+        """
         self.chain, self.names, self._signed = chain, chain.names, signed
 
     def fit(

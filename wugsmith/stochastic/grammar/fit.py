@@ -52,6 +52,13 @@ class Fit(Model):
     _temperature = 1.0
 
     def __init__(self, chain: Chain, effects: Effects, estimate: Estimate) -> None:
+        """Hold the result of a grammar's `fit` or `with_weights`.
+
+        Args:
+            chain: The grammar's stages.
+            effects: How its weights depend on covariates, speakers and items.
+            estimate: The parameters, with the statistics of their fit.
+        """
         self.chain, self.effects, self.statistics = chain, effects, estimate.statistics
         self._theta, self._groups = estimate.theta, estimate.groups
         self._covariance = estimate.covariance
@@ -68,7 +75,11 @@ class Fit(Model):
         self.aicc = self.aic + 2 * k * (k + 1) / (n - k - 1) if n > k + 1 else math.nan
 
     def cov_params(self) -> pd.DataFrame:
-        """The covariance of the estimates in `params`, with any prior."""
+        """Estimate the covariance of the weights, with any prior.
+
+        Returns:
+            A row and a column for each of `params`.
+        """
         return pd.DataFrame(self._covariance(), self.params.index, self.params.index)
 
     @property
@@ -159,7 +170,11 @@ class Fit(Model):
         return notes + self.statistics.theory_notes(self.chain.rule.title)
 
     def summary(self) -> pd.DataFrame:
-        """Weights, standard errors and 95% intervals; then random effects and the lapse rate."""
+        """Tabulate the estimates.
+
+        Returns:
+            Weights, standard errors and 95% intervals; then random effects and the lapse rate.
+        """
         others = {
             f"sd by {column}: {term}": np.linalg.norm(row)
             for column, terms in self.effects.random.items()

@@ -175,7 +175,6 @@ class SoundCorrespondences(Reconstructor):
         return found.set_axis(items.index[found.index])
 
     def to_archive(self) -> Archive:
-        """The model's contents, as `save` writes them."""
         state = self._memory() | {"seed": self.seed, "width": self.width}
         state |= {"coverage": float(self.coverage), "weights": self.weights.to_dict()}
         return Archive(self.kind, state, {"cuts": self.corpus.flat_cuts()})

@@ -106,6 +106,15 @@ class Analysis(Solution):
     def __init__(
         self, grammar: Grammar, theory: Theory, table: pd.DataFrame, steps: int, low: list[int]
     ) -> None:
+        """Search for a ranking or weights, as `rank` does.
+
+        Args:
+            grammar: The candidates and constraints.
+            theory: How they choose a winner.
+            table: The observed `form` of each `input`.
+            steps: The limit of the search.
+            low: The numbers of the constraints to keep as low as possible.
+        """
         super().__init__(grammar, theory)
         self._table, self._steps, self._low = table, steps, low
         self._labels: dict[Datum, tuple[str, str]] = {}

@@ -172,6 +172,14 @@ class Language(Solution):
         outputs: dict[str, tuple[str, ...]],
         regions: list[Region],
     ) -> None:
+        """Hold one language that `typology` found.
+
+        Args:
+            grammar: The candidates and constraints.
+            theory: How they choose a winner.
+            outputs: The winners of each input.
+            regions: The sets of rankings or weights that give them.
+        """
         super().__init__(grammar, theory)
         self.outputs, self._regions = outputs, regions
 

@@ -209,7 +209,6 @@ class ReflexPredictor(CognateModel[Question]):
         return [self._question(language, reflexes) for language, reflexes in rows]
 
     def to_archive(self) -> Archive:
-        """The model's contents, as `save` writes them."""
         self._check_fitted()
         state = {
             "seed": self.seed,
