@@ -131,7 +131,7 @@ def unheard(lexicon, items, parameters, name):
     """How each inflector ranks the right forms, once the items' nouns are out of the lexicon."""
     rest = lexicon[~lexicon.lemma.isin(items.lemma) & ~lexicon.lemma_ipa.isin(items.lemma_ipa)]
     found = {}
-    for kind in ("edit", "affix"):
+    for kind in ("edit", "affix", "wug"):
         ranks = analysis.evaluate(ws.NoisyRetrieval(kind, **parameters).fit(rest), items).right_rank
         found[f"{name} in the top 10, `{kind}`"] = 100 * np.mean(ranks > 0)
         found[f"{name} first, `{kind}`"] = 100 * np.mean(ranks == 1)

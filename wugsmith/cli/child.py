@@ -33,7 +33,8 @@ app = group("Predict what children say, errors included.")
 Children = Annotated[int, typer.Option(min=1, help="How many children each rate comes from.")]
 Folds = Annotated[int, typer.Option(min=2, help="At most so many folds of lemmas.")]
 Inflector = Annotated[
-    Literal["edit", "affix"], typer.Option(help="The model behind analogy; affix is quicker.")
+    Literal["edit", "affix", "wug"],
+    typer.Option(help="The model behind analogy; edit is best, and the others are quicker."),
 ]
 Plot = Annotated[Path | None, typer.Option(help="Draw the result: .png, .pdf or .svg.")]
 Settings = Annotated[

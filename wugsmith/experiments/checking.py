@@ -86,7 +86,8 @@ def _held_out(rows: pd.DataFrame, make: Any, seed: int) -> pd.DataFrame:
             continue
         fitted = make(seed=seed).fit(train)
         with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "training had no lemma with")
+            # What is new to one fold need not be new to the table.
+            warnings.filterwarnings("ignore", "training (had no lemma|never had)|lemmas hold")
             best = fitted.predict(held_out)
             unexpected = held_out[np.not_equal(comparable(best.form), comparable(held_out.form))]
             chances = np.exp(fitted.log_probabilities(unexpected))

@@ -173,3 +173,10 @@ def test_random_tables():
         assert listed.index.nunique() == size and listed.score.between(0, 1).all()
         assert (listed.groupby(level=0).probability.sum() <= 1).all()
         assert len(model.rules()) and model.machine(rows[0][1]).num_states()
+
+
+def test_a_change_with_many_edits_in_long_clusters_stays_small():
+    rows = [("k" * 100, "X", "ka" * 100), ("k" * 101, "X", "ka" * 101), ("ta" * 9, "X", "taa" * 9)]
+    model = ws.WugModel().fit(rows)
+    assert len(model.best([("k" * 240, "X")], 1000)) < 1000
+    assert model.judge(rows, explain=True).hits.min() >= 1

@@ -1,5 +1,6 @@
 """Inflection models that have not seen the noun that they are asked about."""
 
+import warnings
 import zlib
 from collections import Counter
 from collections.abc import Sequence
@@ -7,12 +8,13 @@ from typing import Any, Self
 
 from wugsmith.data.children.nouns import Cell, Lexicon, plain
 from wugsmith.data.files.archive import Archive
+from wugsmith.data.files.notes import Note
 from wugsmith.errors import InputError, quote
 from wugsmith.stochastic import inflection
 
 FOLDS = 4
 GUESSES = 10
-KINDS = {"affix": "AffixTransducer", "edit": "EditTransducer"}
+KINDS = {"affix": "AffixTransducer", "edit": "EditTransducer", "wug": "WugModel"}
 _FORMS = 600  # Of each case. More cost time, and add little to what the neighbours know.
 
 
@@ -47,7 +49,10 @@ class Inflectors:
             if places := [
                 n for n, its in enumerate(folds) if its == fold and cells[n].case in cases
             ]:
-                table = model.predict([(cells[n].noun.ipa, cells[n].case) for n in places], GUESSES)
+                asked = [(cells[n].noun.ipa, cells[n].case) for n in places]
+                # A sound that is new to one fold's model need not be new to the lexicon.
+                with warnings.catch_warnings(action="ignore", category=Note):
+                    table = model.predict(asked, GUESSES)
                 for row, form, p in zip(table.index, table.form, table.probability, strict=True):
                     guesses[places[row]][plain(form)] = p
         return guesses

@@ -41,7 +41,8 @@ class NoisyRetrieval(Model):
     else its `form`, or else the lexicon's.
 
     Args:
-        inflector: The kind of inflection model behind analogy: `"edit"`, or the quicker `"affix"`.
+        inflector: The kind of inflection model behind analogy: `"edit"`, or the quicker `"affix"`
+            or `"wug"`.
         **fixed: Parameters such as `forgetting=0.7`, which tuning then leaves alone.
 
     Raises:

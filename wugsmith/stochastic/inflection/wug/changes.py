@@ -9,6 +9,9 @@ from wugsmith.stochastic.inflection.wug.inventory import BOUNDARY, Inventory
 
 END, BEGINNING = "end", "beginning"
 _FEWEST_AFFIXED = 3  # So many words must show an affix before it is also recognised inside a word.
+# An edit could be anywhere in a cluster, so a change's sites multiply with its edits. Past these
+# limits, an edit is joined to the last one, and the segments between them must match exactly.
+_MOST_EDITS, _LONGEST_CLUSTER = 4, 6
 
 Gap = tuple[str, str]  # What is deleted and what is inserted, between two copied segments.
 
@@ -90,11 +93,21 @@ def _made(word: str, gaps: Sequence[Gap], inventory: Inventory) -> Made:
     last_end = place = len(old)
     for old, new in gaps[1:]:
         place += 1  # The copied segment before this gap.
-        if old or new:
-            edits.append(Edit(inventory.count_vowels(word[last_end:place]), old, new))
+        if not old and not new:
+            continue
+        copied = word[last_end:place]
+        if len(edits) < _MOST_EDITS and not _ends_in_long_cluster(copied, inventory.vowels):
+            edits.append(Edit(inventory.count_vowels(copied), old, new))
             starts.append(place)
-            last_end = place = place + len(old)
+        else:
+            last = edits[-1]
+            edits[-1] = last._replace(old=last.old + copied + old, new=last.new + copied + new)
+        last_end = place = place + len(old)
     return Made(tuple(edits), tuple(starts))
+
+
+def _ends_in_long_cluster(copied: str, vowels: set[str]) -> bool:
+    return len(copied) > _LONGEST_CLUSTER and vowels.isdisjoint(copied[-_LONGEST_CLUSTER - 1 :])
 
 
 def rewritten(word: str, change: StructuralChange, site: Site) -> str:
@@ -132,12 +145,13 @@ class Sites:
             rest = earlier.inner[:-1]
             place = rest.find(old, 1)
             while place > 0:
-                n_vowels = sum(map(self._vowels.__contains__, rest[:place]))
+                copied = rest[:place]
+                n_vowels = sum(map(self._vowels.__contains__, copied))
                 if n_vowels > vowels_before:
                     break
-                if n_vowels == vowels_before:
+                if n_vowels == vowels_before and not _ends_in_long_cluster(copied, self._vowels):
                     start = earlier.end + place
-                    outer, inner = rest[:place][::-1] + BOUNDARY, earlier.inner[place + len(old) :]
+                    outer, inner = copied[::-1] + BOUNDARY, earlier.inner[place + len(old) :]
                     yield Site(
                         earlier.word, (*earlier.starts, start), start + len(old), outer, inner
                     )
