@@ -180,3 +180,8 @@ def test_a_change_with_many_edits_in_long_clusters_stays_small():
     model = ws.WugModel().fit(rows)
     assert len(model.best([("k" * 240, "X")], 1000)) < 1000
     assert model.judge(rows, explain=True).hits.min() >= 1
+
+
+def test_a_known_segment_that_ends_no_word_goes_by_its_features(english):
+    voiceless, voiced = judged(english, "b ɑ θ", "b ɑ θ t", "b ɑ θ d").itertuples()
+    assert voiceless.score > max(0.5, voiced.score) and voiceless.probability > 0.5

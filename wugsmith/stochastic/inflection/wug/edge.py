@@ -74,6 +74,8 @@ class Edge:
         self.name, self.pairs, self.made, self._inventory = name, pairs, made, inventory
         self._sites = Sites([inwards(lemma, name) for lemma, _ in pairs], inventory.vowels)
         self.rules = rules or learn_rules(self._sites, made, inventory)
+        # The segments that words have beside each affix's place, but never with the affix.
+        self._shunned: dict[StructuralChange, set[str]] = {}
         numbers = {change: number for number, change in enumerate(self.rules)}
         self._change_of = np.array([numbers[change] for change, _ in made])
 
@@ -140,21 +142,15 @@ class Edge:
         return cls(state["name"], pairs, made, inventory, dict(zip(changes, rules, strict=True)))
 
     def _n_words(self, change: StructuralChange, site: Site) -> int:
-        """None for an affix that never stands beside this segment, as in *sing-ɨd*."""
-        beside = site.inner[0]
-        is_affix = len(change) == 1 and beside in self._known_segments
-        if is_affix and (change, beside) not in self._junctions:
-            return 0
+        """None for an affix that words with this last segment never take, as in *sing-ɨd*."""
+        if len(change) == 1:
+            if change not in self._shunned:
+                sites = self._sites.of(change)
+                takers = {own.inner[0] for own in sites if self.made[own.word].change == change}
+                self._shunned[change] = {own.inner[0] for own in sites} - takers
+            if site.inner[0] in self._shunned[change]:
+                return 0
         return self.rules[change][-1].hits
-
-    @cached_property
-    def _known_segments(self) -> set[str]:
-        return set("".join(self._sites.words))
-
-    @cached_property
-    def _junctions(self) -> set[tuple[StructuralChange, str]]:
-        words = zip(self._sites.words, self.made, strict=True)
-        return {(change, word[len(change[0].old) :][:1]) for word, (change, _) in words}
 
     @cached_property
     def _neighbours(self) -> Neighbours:

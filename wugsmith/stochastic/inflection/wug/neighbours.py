@@ -21,6 +21,7 @@ class Neighbours:
         self._inventory = inventory
         # Shape (place, word). The boundary is 0 and fills the rest; segments count from 1.
         self._segments = np.ascontiguousarray(inventory.numbers(words, _COMPARED).T)
+        self._found_at = [set(np.unique(row).tolist()) for row in self._segments]
         self._sizes = np.array([inventory.count_vowels(word) for word in words])
 
     def distances(self, word: str) -> np.ndarray:
@@ -33,7 +34,7 @@ class Neighbours:
         previous = np.repeat(skipped[:, None], self._segments.shape[1], axis=1)
         for place, number in enumerate(numbers.tolist()):
             cost = np.maximum(costs, costs[place])[:, None]  # Of the place nearer to the edge.
-            replaced = previous[:-1] + cost * self._differences(number)
+            replaced = previous[:-1] + cost * self._differences(number, place)
             current = previous + costs[place]
             np.minimum(current[1:], replaced, out=current[1:])
             for other in range(_COMPARED):
@@ -47,10 +48,10 @@ class Neighbours:
         alike = np.logical_and.accumulate(self._segments == numbers[:, None])
         return int(np.sum(alike.mean(axis=1) > _COMMON))
 
-    def _differences(self, number: int) -> np.ndarray:
-        """From 0 to 1. A segment that the lexicon lacks is compared by its features."""
+    def _differences(self, number: int, place: int) -> np.ndarray:
+        """From 0 to 1. A segment that no word has at this place is compared by its features."""
         known = self._inventory.segments
-        if number <= len(known):
+        if not number or number in self._found_at[place]:
             return self._segments != number
         own = values_of(self._inventory.segment(chr(ord(BOUNDARY) + number)))
         unshared = [len(own ^ values_of(segment)) if own else _UNLIKE for segment in known]
