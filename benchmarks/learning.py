@@ -106,18 +106,24 @@ def architectures(_):
     }
     shapes = product("ptkbdgmn", "aiu", "ptkbdgmn", ["", "i", "u"])
     inputs = pd.DataFrame({"input": list(map("".join, shapes))})
-    header("Simulated data", f"The right architecture wins, of {SEEDS}: held out", "by BIC")
+    header(
+        f"Simulated data: right of {SEEDS}", "By BIC", "By held-out interval", "By held-out mean"
+    )
     for name, truth in truths.items():
-        right = "stratal" if name == "counterbleeding" else "parallel"
-        by_held_out = by_bic = 0
+        verdicts = []
         for seed in range(SEEDS):
             heard = truth.simulate(inputs.sample(2_000, replace=True, random_state=seed), seed)
             train, test = heard[:1_000], heard[1_000:]
             fits = {"parallel": learn(train), "stratal": learn(train, stratal=True)}
             compared = ws.eval.compare(fits, test).set_index("grammar")
-            by_held_out += compared["nll_marginal"].idxmin() == right
-            by_bic += compared["bic"].idxmin() == right
-        row(name, by_held_out, by_bic)
+            # Two strata can mimic one, so on transparent data their means are a toss-up.
+            is_stratal = [
+                compared["bic"].idxmin() == "stratal",
+                compared.loc["parallel", "low"] > 0,
+                compared["nll_marginal"].idxmin() == "stratal",
+            ]
+            verdicts.append(np.equal(is_stratal, name == "counterbleeding"))
+        row(name, *np.sum(verdicts, axis=0))
 
 
 def known(_):

@@ -163,7 +163,7 @@ def predict(
     from wugsmith.data.files.table import as_table
     from wugsmith.data.grammar.inputs import read_inputs
     from wugsmith.data.grammar.praat import is_praat
-    from wugsmith.stochastic.grammar import predict_tableaux
+    from wugsmith.stochastic.grammar import LearntFit, predict_tableaux
     from wugsmith.stochastic.grammar.engine.spelling import Segments
 
     result = _load(model, encoding)
@@ -173,9 +173,10 @@ def predict(
         if not set(result.chain.names) <= set(source.rows[0]):
             keep = [*result.effects.covariates, *result.effects.random]
             inputs = read_inputs(source, columns=named_columns(column), keep=keep)
+            reader = result.covering(inputs["input"]) if isinstance(result, LearntFit) else result
             for line, word in inputs["input"].drop_duplicates().items():
                 try:
-                    result.chain.spelling.parse(word)
+                    reader.chain.spelling.parse(word)
                 except InputError as error:
                     raise source.error(line, str(error)) from None
             forms = result.predict(inputs, 1 if k is None else k, temperature=temperature)

@@ -85,8 +85,8 @@ class Inventory:
         self.underspecified: dict[str, Form] = {}
         for symbol, members in zip(open_symbols, (underspecified or {}).values(), strict=True):
             self.underspecified[symbol] = self[members]
-            if len(self[members]) < 2:
-                raise InputError(f"{quote(symbol)} needs two or more segments that it may become")
+            if not self[members]:
+                raise InputError(f"{quote(symbol)} needs the segments that it may become")
             first, *others = (rows[member] for member in self[members])
             rows[symbol] = {f: v * all(row[f] == v for row in others) for f, v in first.items()}
 

@@ -24,7 +24,7 @@ from wugsmith.stochastic.grammar.learning import inventories
 from wugsmith.stochastic.grammar.learning.alignment import Aligner, Pair
 from wugsmith.stochastic.grammar.learning.automaton import Counters
 from wugsmith.stochastic.grammar.learning.candidates import Alignment, evidence_of
-from wugsmith.stochastic.grammar.learning.classes import Classes
+from wugsmith.stochastic.grammar.learning.classes import Classes, written
 from wugsmith.stochastic.grammar.learning.induction import Learnt, Settings, induce
 from wugsmith.stochastic.grammar.learning.learnt import LearntFit
 from wugsmith.stochastic.grammar.learning.outline import Outline, call_of
@@ -105,6 +105,8 @@ def _aligned(
 ) -> tuple[dict[str, Any], Counter[Alignment]]:
     """The arguments of the inventory, and each distinct alignment with its count."""
     known = chart.segments if chart else ()
+    for row in table.index[[isinstance(form, tuple) for form in table["form"]]]:
+        raise in_row(row, "the learner needs one form in each row")
     words = [*table["input"].astype(str), *table["form"].astype(str)]
     in_forms = set("".join(words[len(table) :]))
     hidden = [mark for mark in _BOUNDARIES if mark not in in_forms and mark not in known]
@@ -123,6 +125,10 @@ def _aligned(
     underspecified = sorted(own for own in segments - surface if own in capitals)
     if chart:
         arguments: dict[str, Any] = {"segments": chart.features}
+        if chart.underspecified:
+            arguments["underspecified"] = {
+                s: " ".join(to) for s, to in chart.underspecified.items()
+            }
     else:
         arguments = inventories.arguments_for(segments.difference(underspecified))
     marks = [mark for mark in hidden if mark in "".join(words) and mark not in (".", WORD_EDGE)]
@@ -147,13 +153,10 @@ def _with_capitals(
     """Each capital may become whatever it was seen to."""
     pairs = {pair for alignment in alignments for pair in alignment if pair.surface}
     results = {own: sorted(b for a, b in pairs if a == own) for own in capitals}
-    for capital, found in results.items():
-        if len(found) < 2:
-            raise InputError(
-                f"the capital {quote(capital)} stands for {' '.join(found) or 'nothing'} alone; "
-                "write that segment in its place, or add words in which it alternates"
-            )
-    listed = {capital: " ".join(found) for capital, found in results.items()}
+    for capital in (own for own in capitals if not results[own]):
+        raise InputError(f"the capital {quote(capital)} is never pronounced, so it has no features")
+    listed = {capital: " ".join(map(written, found)) for capital, found in results.items()}
+    listed |= arguments.get("underspecified", {})
     return arguments | {"underspecified": listed} if listed else arguments
 
 
@@ -213,6 +216,6 @@ def _changes(pairs: Iterable[Pair]) -> Alignment:
 def _length(strata: list[Learnt]) -> float:
     """In nats: of the constraints, and of the data given them."""
     return sum(
-        learnt.cost - learnt.grammar.log_likelihood(learnt.grammar.likelihood.evidence.counts)
+        learnt.cost - learnt.grammar.likelihood.evidence.counts @ learnt.grammar.log_probabilities
         for learnt in strata
     )

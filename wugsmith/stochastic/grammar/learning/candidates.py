@@ -1,4 +1,8 @@
-"""Aligned observations as evidence: each input is a row of sites, with GEN's options at each."""
+"""Aligned observations as evidence: each input is a row of sites, with GEN's options at each.
+
+This is for the search alone. It keeps one alignment of each form, and counts an insertion beside a
+deletion in both orders. The grammar engine, which does neither, makes the final fit.
+"""
 
 from collections.abc import Mapping, Sequence
 

@@ -11,6 +11,8 @@ import numpy as np
 from wugsmith.fst.phonology.inventory import Inventory
 from wugsmith.fst.phonology.marks import WORD_EDGE
 
+MARK = "mark"  # The feature of a symbol that is no sound.
+
 _MOST_FEATURES = 3
 # Tiers, and the classes whose complements are classes too, have at most so many features.
 _FEW_FEATURES = 2
@@ -63,11 +65,18 @@ class Classes:
             if _PLAIN_FEATURE.fullmatch(name)
             for sign, value in (("+", 1), ("-", -1))
         }
+        # Marks such as `.` are named, and no feature stands in for "a mark" or "no mark".
+        marks = self.values.get(f"+{MARK}", 0)
+        self._terms = [
+            term
+            for term, members in self.values.items()
+            if not members & marks and members | marks != self.everything
+        ]
         bundles = self._bundles()
         simple = [bundle for bundle in bundles if 0 < len(bundle.terms) <= _FEW_FEATURES]
         named = [
-            NaturalClass(written(segment), 1 << number, _SEGMENT_SIZE)
-            for number, segment in enumerate(self.segments)
+            NaturalClass(written(segment), 1 << n, _EDGE_SIZE if marks >> n & 1 else _SEGMENT_SIZE)
+            for n, segment in enumerate(self.segments)
             if len(segment) == 1 or _PLAIN_SEGMENT.fullmatch(segment)
         ]
         complements = [
@@ -75,7 +84,7 @@ class Classes:
             for of in simple + named
         ]
         self.natural = _distinct(bundles + named, self.everything)
-        self.all = _distinct(self.natural + complements, self.everything)
+        self._all = bundles + named + complements
         self.tiers = [
             bundle._replace(size=bundle.size + _TIER_SIZE)
             for bundle in simple
@@ -98,17 +107,23 @@ class Classes:
             members &= self.values[term]
         return NaturalClass(f"[{' '.join(terms)}]", members, len(terms) or _ANY_SIZE, terms)
 
+    def narrower(self, bundle: NaturalClass) -> list[NaturalClass]:
+        """The bundles with one more feature, which comes first."""
+        if not bundle.text.startswith("["):
+            return []
+        return [self.bundle((term, *bundle.terms)) for term in self._terms]
+
     def _bundles(self) -> list[NaturalClass]:
         found = {self.everything: self.bundle(())}
         for _ in range(_MOST_FEATURES):
             for shorter in list(found.values()):
-                for term, members in self.values.items():
-                    if (both := shorter.members & members) and both not in found:
+                for term in self._terms:
+                    if (both := shorter.members & self.values[term]) and both not in found:
                         found[both] = self.bundle((*shorter.terms, term))
         return list(found.values())
 
     def _on(self, tier: NaturalClass) -> Projection:
-        classes = _distinct([self.edge, *self.all], tier.members | self.edge.members)
+        classes = _distinct([self.edge, *self._all], tier.members | self.edge.members)
         masks = np.array([self.mask(of.members) for of in classes], dtype=np.float32)
         return Projection(tier, classes, masks, np.array([of.size for of in classes]))
 
@@ -119,9 +134,9 @@ def written(segment: str) -> str:
 
 
 def _distinct(classes: list[NaturalClass], within: int) -> list[NaturalClass]:
-    """The smallest description of each set. Of two that tie, the more general comes first."""
+    """Each set's smallest description, in the chart's first features; general sets come first."""
     found: dict[int, NaturalClass] = {}
-    for of in sorted(classes, key=lambda of: (of.size, -of.members.bit_count())):
+    for of in sorted(classes, key=lambda of: of.size):
         if (members := of.members & within) and members not in found:
             found[members] = of._replace(members=members)
-    return list(found.values())
+    return sorted(found.values(), key=lambda of: (of.size, -of.members.bit_count()))

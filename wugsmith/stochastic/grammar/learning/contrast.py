@@ -17,6 +17,8 @@ _RIVALS_PER_RESPONSE, _FEWEST_RIVALS, _MOST_RIVALS = 8, 16_000, 80_000
 _TRIED = np.geomspace(0.05, 12, 16)
 _MOST_VIOLATIONS = 15
 _BITS = 64
+# In nats. Else one or two lexical exceptions would pay for a constraint of their own.
+_MOST_PER_RESPONSE = 4.0
 
 
 class Contrast:
@@ -39,8 +41,8 @@ class Contrast:
         self.expected = np.concatenate([np.zeros(len(evidence.counts)), each])
         self.noise = 1 + total / draws.sum()
         # The candidates of one input are mostly alike, and only their differences count.
-        has_inputs = len(evidence.sites.first_site) > len(draws)
-        self._pool = self.contest if has_inputs else (self.expected > 0).astype(np.int64)
+        self.has_inputs = evidence.sites.has_inputs
+        self._pool = self.contest if self.has_inputs else (self.expected > 0).astype(np.int64)
         self._order = np.argsort(self._pool, kind="stable")
 
     def tallies(self, tier: NaturalClass, order: int) -> np.ndarray:
@@ -89,10 +91,17 @@ class Contrast:
         observed, masses = _masses(
             violations, self.observed, self.expected, self.contest, len(self.responses)
         )
-        is_moved = masses[:, 1:].any(axis=1)
-        responses = self.responses[is_moved]
-        kept = masses[is_moved] @ factors / responses[:, None]
-        return -weights * observed - responses @ np.log(kept)
+        is_moved = (observed > 0) | masses[:, 1:].any(axis=1)
+        responses = self.responses[is_moved, None]
+        kept = masses[is_moved] @ factors / responses
+        gains = -np.outer(observed[is_moved], weights) - responses * np.log(kept)
+        return np.minimum(gains, _MOST_PER_RESPONSE * responses).sum(axis=0)
+
+    def changes_nothing(self, violations: np.ndarray) -> bool:
+        """Whether all the strings of each contest have the same number of these violations."""
+        example = np.zeros(len(self.responses), dtype=violations.dtype)
+        example[self.contest] = violations
+        return bool((example[self.contest] == violations).all())
 
     def penalise(self, violations: np.ndarray, weight: float) -> None:
         """Expect what the grammar would, with this constraint in it."""
@@ -108,11 +117,11 @@ def _masses(
     expected: np.ndarray,
     contest: np.ndarray,
     contests: int,
-) -> tuple[float, np.ndarray]:
-    """The observed violations, and each contest's expected strings by their violations."""
-    total, masses = 0.0, np.zeros((contests, _MOST_VIOLATIONS + 1))
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each contest's observed violations, and its expected strings by their violations."""
+    total, masses = np.zeros(contests), np.zeros((contests, _MOST_VIOLATIONS + 1))
     for string in range(len(violations)):
-        total += observed[string] * violations[string]
+        total[contest[string]] += observed[string] * violations[string]
         masses[contest[string], violations[string]] += expected[string]
     return total, masses
 

@@ -6,6 +6,7 @@ Then it goes on from there with all of the data.
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -25,11 +26,15 @@ from wugsmith.stochastic.grammar.learning.weights import Evidence, Likelihood, W
 _HELD_OUT = 0.2
 # The standard deviations of the prior to choose among, and the one that the search starts with.
 _SIGMAS, _FIRST_SIGMA = (1.0, 2.0, 4.0, 8.0, 16.0), 4.0
-# Rounds without a held-out gain before the search ends, and a loss in nats that counts as a tie.
-_PATIENCE, _TIE = 3, 1.0
+# The search ends after so many rounds whose held-out loss is this far above the best.
+_PATIENCE, _STANDARD_ERRORS = 2, 1.5
 # A round adds at most so many constraints, none worth less than this share of its best.
 _BATCH, _BATCH_SHARE = 10, 0.4
 _MOST_ROUNDS = 200
+# Few n-grams tell an input's candidates apart, so fewer gain by chance, and each costs less.
+_PRICE_WITH_INPUTS = 0.7
+# A grammar this small is tidied at the end; narrowing must cut violations to this share.
+_SMALL, _NARROWING = 16, 0.25
 # How near to their optimum the weights are brought, in nats: while searching, and at the end.
 _ROUGH, _EXACT = 0.05, 1e-7
 # The automaton may grow until one sum takes this many steps, within these numbers of states.
@@ -86,7 +91,8 @@ def induce(
     Ctrl-C ends the search, and the grammar so far is fitted and returned.
     """
     rng = np.random.default_rng(settings.seed)
-    learner = _Learner(classes, settings, rng) if classes and settings.most else None
+    price = _PRICE_WITH_INPUTS if evidence.sites.has_inputs else 1.0
+    learner = _Learner(classes, settings, price, rng) if classes and settings.most else None
     rest, held = evidence.split(_HELD_OUT, rng)
     can_hold_out = bool(rest.counts.any() and held.counts.any())
     sigma = settings.sigma or _FIRST_SIGMA
@@ -101,23 +107,26 @@ def induce(
     if learner:
         for done in learner.rounds(grammar, least / (1 - _HELD_OUT)):
             grammar = done.grammar
+        grammar = learner.tidied(grammar)
     grammar = grammar.likelihood.maximise(grammar.by_constraint, sigma, _EXACT)
     if not learner:
         return Learnt(grammar, 0.0, False)
-    total = sum(cost(ngram.size) for ngram in learner.learnt(grammar).values())
-    return Learnt(grammar, total, learner.was_stopped)
+    return Learnt(grammar, learner.cost(grammar), learner.was_stopped)
 
 
 def _best_sigma(grammar: Weighted, held: np.ndarray) -> float:
     scores = {}
     for sigma in _SIGMAS:
         grammar = grammar.likelihood.maximise(grammar.by_constraint, sigma, _ROUGH)
-        scores[sigma] = grammar.log_likelihood(held)
+        scores[sigma] = held @ grammar.log_probabilities
     return max(scores, key=scores.__getitem__)
 
 
 class _Learner:
-    def __init__(self, classes: Classes, settings: Settings, rng: np.random.Generator) -> None:
+    def __init__(
+        self, classes: Classes, settings: Settings, price: float, rng: np.random.Generator
+    ) -> None:
+        self._price = price
         self.classes, self.settings, self.rng = classes, settings, rng
         self.search = Search(classes, settings.tiers)
         self.was_stopped = False
@@ -129,14 +138,21 @@ class _Learner:
     def learnt(self, grammar: Weighted) -> dict[Constraint, Ngram]:
         return {c: self._ngrams[c] for c in grammar.likelihood.markedness if c in self._ngrams}
 
+    def _cost(self, ngram: Ngram) -> float:
+        return self._price * cost(ngram.size)
+
+    def cost(self, grammar: Weighted) -> float:
+        return sum(self._cost(ngram) for ngram in self.learnt(grammar).values())
+
     def best_held_out(self, grammar: Weighted, held: np.ndarray) -> tuple[Weighted, float]:
         """The best grammar, and the worth of the constraints that then did more harm than good."""
-        best, since = grammar.log_likelihood(held), []
+        best, since = grammar.log_probabilities, []
         for done in self.rounds(grammar, least=0.0):
-            score = done.grammar.log_likelihood(held)
+            gains = done.grammar.log_probabilities - best
             since.append(done.worth)
-            if score > best - _TIE:
-                grammar, best, since = done.grammar, max(score, best), []
+            if held @ gains >= -_STANDARD_ERRORS * math.sqrt(held @ gains**2):
+                grammar, since = done.grammar, []
+                best = grammar.log_probabilities if held @ gains > 0 else best
             if len(since) == _PATIENCE:
                 break
         self._dropped.clear()
@@ -146,27 +162,84 @@ class _Learner:
         """Ever larger grammars, while some constraint is worth more than `least`."""
         if self.was_stopped:
             return
+        with self._stoppable(), progress(unit=" constraints", total=self.settings.most) as bar:
+            for _ in range(_MOST_ROUNDS):
+                contrast = Contrast(grammar, self.classes, self.rng)
+                general = self._generalised(grammar, contrast)
+                grown = self._grown(general, contrast, least, is_thorough=False)
+                grown = grown or self._grown(general, contrast, least, is_thorough=True)
+                if not grown and general is grammar:
+                    return
+                grammar = self._pruned(grown.grammar if grown else general)
+                bar.update(len(self.learnt(grammar)) - bar.n)
+                yield _Round(grammar, grown.worth if grown else 0.0)
+
+    @contextmanager
+    def _stoppable(self) -> Iterator[None]:
         try:
-            with progress(unit=" constraints", total=self.settings.most) as bar:
-                for _ in range(_MOST_ROUNDS):
-                    contrast = Contrast(grammar, self.classes, self.rng)
-                    general = self._generalised(grammar, contrast)
-                    grown = self._grown(general, contrast, least, is_thorough=False)
-                    grown = grown or self._grown(general, contrast, least, is_thorough=True)
-                    if not grown and general is grammar:
-                        return
-                    grammar = self._pruned(grown.grammar if grown else general)
-                    bar.update(len(self.learnt(grammar)) - bar.n)
-                    yield _Round(grammar, grown.worth if grown else 0.0)
+            yield
         except KeyboardInterrupt:
             self.was_stopped = True
             note("the search was stopped; fitting the grammar so far")
 
+    def tidied(self, grammar: Weighted) -> Weighted:
+        """A small grammar with each constraint in turn taken out, and perhaps replaced."""
+        if self.was_stopped or len(self.learnt(grammar)) > _SMALL:
+            return grammar
+        with self._stoppable():
+            for constraint in progress(self.learnt(grammar), unit=" constraints"):
+                grammar = self._revised(grammar, constraint)
+            if grammar.likelihood.evidence.sites.has_inputs:
+                grammar = self._narrowed(grammar)
+        return grammar
+
+    def _revised(self, grammar: Weighted, constraint: Constraint) -> Weighted:
+        others = [own for own in grammar.likelihood.markedness if own != constraint]
+        options = [grammar, without := _refitted(grammar, others, grammar.by_constraint)]
+        if without.loss + self.cost(without) > grammar.loss + self.cost(grammar):
+            self._dropped = {constraint}
+            contrast = Contrast(without, self.classes, self.rng)
+            if grown := self._grown(without, contrast, 0.0, is_thorough=False, batch=1):
+                options.append(grown.grammar)
+        return min(options, key=lambda option: option.loss + self.cost(option))
+
+    def _narrowed(self, grammar: Weighted) -> Weighted:
+        """With a further feature wherever that leaves out most violations, and only idle ones.
+
+        If GEN devoices only obstruents, `*[+voi] #` works, but is false of every final vowel.
+        """
+        evidence, weights = grammar.likelihood.evidence, grammar.by_constraint
+        unweighted = Likelihood(evidence, [])
+        flat = Weighted(unweighted, np.zeros(len(unweighted.constraints)), grammar.sigma, math.nan)
+        contrast, renamed = Contrast(flat, self.classes, self.rng), {}
+        for constraint, ngram in self.learnt(grammar).items():
+            for _ in ngram.classes:
+                narrower = list(ngram.specialisations(self.classes))
+                own, *others = contrast.violations([ngram, *narrower])
+                observed = {
+                    other: contrast.observed @ theirs
+                    for other, theirs in zip(narrower, others, strict=True)
+                    if theirs.any() and contrast.changes_nothing(own - theirs)
+                }
+                best = min(observed, key=observed.__getitem__, default=None)
+                if best is None or observed[best] >= _NARROWING * (contrast.observed @ own):
+                    break
+                ngram = best.shortened(self.classes)
+            renamed[constraint] = narrow = ngram.constraint()
+            self._ngrams[narrow], weights[narrow] = ngram, weights[constraint]
+        markedness = dict.fromkeys(renamed.get(own, own) for own in grammar.likelihood.markedness)
+        return _refitted(grammar, list(markedness), weights)
+
     def _grown(
-        self, grammar: Weighted, contrast: Contrast, least: float, is_thorough: bool
+        self,
+        grammar: Weighted,
+        contrast: Contrast,
+        least: float,
+        is_thorough: bool,
+        batch: int = _BATCH,
     ) -> _Round | None:
         """With a batch of new constraints. Each is judged as if those before it were in."""
-        room = min(_BATCH, self.settings.most - len(self.learnt(grammar)))
+        room = min(batch, self.settings.most - len(self.learnt(grammar)))
         if room <= 0:
             return None
         evidence, automaton = grammar.likelihood.evidence, grammar.likelihood.automaton
@@ -180,7 +253,7 @@ class _Learner:
         # A constraint's worth seldom rises as others come in, so only the leader's is renewed.
         values = np.array(
             [
-                worth(contrast.gain(own)[0], ngram.size, contrast.noise)
+                worth(contrast.gain(own)[0], ngram.size, contrast.noise * self._price)
                 for ngram, own in zip(shortlist, violations, strict=True)
             ]
         )
@@ -190,7 +263,7 @@ class _Learner:
             leader = int(values.argmax())
             ngram, constraint = shortlist[leader], shortlist[leader].constraint()
             gain, weight = contrast.gain(violations[leader])
-            values[leader] = worth(gain, ngram.size, contrast.noise)
+            values[leader] = worth(gain, ngram.size, contrast.noise * self._price)
             if values[leader] < values.max() or constraint in weights:
                 values[leader] = -math.inf if constraint in weights else values[leader]
                 continue
@@ -227,7 +300,9 @@ class _Learner:
             own, *others = contrast.violations([ngram, *wider])
             further = [np.maximum(other, own) - own for other in others]
             gains = [
-                contrast.gains_at(more, np.array([weight]))[0] + cost(ngram.size) - cost(other.size)
+                contrast.gains_at(more, np.array([weight]))[0]
+                + self._cost(ngram)
+                - self._cost(other)
                 for other, more in zip(wider, further, strict=True)
             ]
             best = int(np.argmax(gains))
@@ -250,11 +325,11 @@ class _Learner:
         for constraint, ngram in self.learnt(grammar).items():
             own = likelihood.constraints.index(constraint)
             # A quadratic model says what is lost, and how the others would make up for it.
-            if weights[own] ** 2 / (2 * covariance[own, own]) > cost(ngram.size):
+            if weights[own] ** 2 / (2 * covariance[own, own]) > self._cost(ngram):
                 continue
             shift = covariance[own] / covariance[own, own]
             without = np.maximum(weights - weights[own] * shift, 0)
-            if (raised := likelihood.loss(without, grammar.sigma)) < loss + cost(ngram.size):
+            if (raised := likelihood.loss(without, grammar.sigma)) < loss + self._cost(ngram):
                 idle.append(constraint)
                 weights, loss = without, raised
                 covariance = covariance - np.outer(shift, covariance[own])

@@ -10,7 +10,7 @@ from wugsmith.data.files.notes import listed, note
 from wugsmith.data.files.table import StrPath
 from wugsmith.errors import InputError, quote
 from wugsmith.fst.phonology.inventory import Inventory
-from wugsmith.stochastic.grammar.learning.classes import written
+from wugsmith.stochastic.grammar.learning.classes import MARK, written
 
 # An inventory, or a chart's file. With None, the segments are IPA.
 Features: TypeAlias = Inventory | StrPath | None
@@ -29,7 +29,7 @@ def arguments_for(segments: Iterable[str]) -> dict[str, Any]:
     marks = [segment for segment in strange if unknown(segment) == segment]
     if modified := [segment for segment in strange if segment not in marks]:
         note(f"{listed(modified)}: an unknown mark counts as the feature [+other]")
-    own = {"+mark": marks, "+other": modified}
+    own = {f"+{MARK}": marks, "+other": modified}
     features = {value: " ".join(map(written, members)) for value, members in own.items() if members}
     return {"segments": segments, **({"features": features} if features else {})}
 

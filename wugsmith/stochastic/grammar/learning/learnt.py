@@ -1,8 +1,10 @@
 """The fit of a learnt grammar of alternations."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, replace
-from typing import Self
+from functools import cache
+from typing import Any, Self
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -45,17 +47,26 @@ class LearntFit(Fit):
         """
         return self._outline.script(self.params.to_dict())
 
-    def _covering(self, rows: pd.DataFrame) -> Fit:
-        """An ordinary fit whose inventory has the segments of these rows."""
+    def covering(self, words: Iterable[str]) -> Fit:
+        """Extend the grammar to the segments of new words, as for their `tableau`.
+
+        `predict`, `log_probabilities` and `sample` do this themselves.
+
+        Args:
+            words: Inputs or forms, in IPA.
+
+        Returns:
+            A fit with the same weights, whose natural classes take in the new segments. It is
+            this one if nothing is new, or if the features came from a chart.
+        """
         known = self._outline.inventory["segments"]
-        words = {word for column in ("input", "form") for word in rows.get(column, ())}
-        found = {own for word in words if self._is_unreadable(word) for own in segment(word)}
-        found = {own for piece in found for own in segment(piece)}
+        pieces = {piece for word in words if self._is_unreadable(word) for piece in word.split()}
+        found = {own for piece in pieces for own in segment(normalize("NFC", piece))}
         new = sorted(own for own in found.difference(known) if not unknown(own))
         if not new or isinstance(known, Mapping):
             return self
         wider = self._outline.with_segments(new).build().with_weights(self.params)
-        return wider._tempered(self._temperature)
+        return wider._ready(self._temperature)
 
     def _is_unreadable(self, word: object) -> bool:
         try:
@@ -63,14 +74,24 @@ class LearntFit(Fit):
         except InputError:
             return True
 
+    def _by_inventory(self, rows: pd.DataFrame, work: Callable[[Fit, pd.DataFrame], Any]) -> list:
+        """Rows with new segments go to a wider grammar, so they change nothing for the others."""
+        words = rows[[column for column in ("input", "form") if column in rows]]
+        is_new = words.map(cache(self._is_unreadable)).any(axis=1).to_numpy()
+        results: dict[int, Any] = {}
+        for fit, is_own in ((self, ~is_new), (self.covering(words[is_new].stack()), is_new)):
+            if is_own.any():
+                results.update(zip(np.flatnonzero(is_own), work(fit, rows[is_own]), strict=True))
+        return [results[row] for row in range(len(rows))]
+
     def _rank_rows(self, inputs: pd.DataFrame, k: int) -> list[Ranking]:
-        return Fit._rank_rows(self._covering(inputs), inputs, k)
+        return self._by_inventory(inputs, lambda fit, rows: Fit._rank_rows(fit, rows, k))
 
     def _score_rows(self, rows: pd.DataFrame) -> np.ndarray:
-        return Fit._score_rows(self._covering(rows), rows)
+        return np.array(self._by_inventory(rows, Fit._score_rows))
 
     def _draw_rows(self, inputs: pd.DataFrame, rng: np.random.Generator) -> list[str]:
-        return Fit._draw_rows(self._covering(inputs), inputs, rng)
+        return self._by_inventory(inputs, lambda fit, rows: Fit._draw_rows(fit, rows, rng))
 
     def to_archive(self) -> Archive:
         archive = super().to_archive()

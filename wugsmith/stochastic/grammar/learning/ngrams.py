@@ -88,12 +88,27 @@ class Ngram(NamedTuple):
                 if wider.members != own.members and not own.members & ~wider.members:
                     yield self._replace(classes=(*before, wider, *after))
 
+    def specialisations(self, classes: Classes) -> Iterator["Ngram"]:
+        """Those with one more feature in one of its classes."""
+        for place, own in enumerate(self.classes):
+            for narrower in classes.narrower(own):
+                parts = (*self.classes[:place], narrower, *self.classes[place + 1 :])
+                if narrower.terms[0][1:] != self.variable:
+                    yield self._replace(classes=parts)
+
+    def shortened(self, classes: Classes) -> "Ngram":
+        """With each class in the fewest features."""
+        shortest = {of.members: of for of in classes.on(self.tier).classes}
+        seen = self.tier.members | classes.edge.members
+        parts = tuple(shortest.get(of.members & seen, of) for of in self.classes)
+        return self if self.variable else self._replace(classes=parts)
+
 
 def cost(size: float) -> float:
     """The nats that a constraint of so many features must gain."""
     return _COST + _COST_PER_FEATURE * size
 
 
-def worth(gain: Any, size: Any, noise: float = 1.0) -> Any:
+def worth(gain: Any, size: Any, price: float = 1.0) -> Any:
     """A gain, less what the constraint's size costs. Both may be arrays. Above 0, it pays."""
-    return (gain - noise * cost(size)) / (1 + _SHARE_PER_FEATURE * size)
+    return (gain - price * cost(size)) / (1 + _SHARE_PER_FEATURE * size)

@@ -11,9 +11,9 @@ from wugsmith.fst.phonology.operations import Delete, Insert, Operation, Rule
 from wugsmith.stochastic.grammar.learning.alignment import Pair
 from wugsmith.stochastic.grammar.learning.classes import Classes, written
 
-# In choosing a target class, a feature weighs as much as one change that was never seen. This
-# much for each member then breaks ties toward the narrowest.
-_PER_MEMBER = 0.1
+# In choosing a target class, a feature weighs as much as one change that was never seen, or as
+# one segment that is named. This much for each member then favours the narrowest.
+_PER_MEMBER = 0.25
 
 
 class Process(NamedTuple):
@@ -107,7 +107,7 @@ def _target(
         for of in classes.natural
         if not needed & ~of.members and not of.members & unwanted
     }
-    costs[_listing(seen)] = (2 + _PER_MEMBER) * len(seen)  # A name is as long as two features.
+    costs[_listing(seen)] = (1 + _PER_MEMBER) * len(seen)
     return min(costs, key=costs.__getitem__)
 
 

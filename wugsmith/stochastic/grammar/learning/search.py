@@ -47,7 +47,10 @@ class Search:
         ranked = sorted(found, key=lambda ngram: -found[ngram])
         local = [ngram for ngram in ranked if ngram.tier == NO_TIER]
         best = list(dict.fromkeys(local[: _SHORTLIST // 2] + ranked))[:_SHORTLIST]
-        return [own for ngram in best for own in (ngram, *ngram.with_variables(self.classes))]
+        symmetrical = [own for ngram in best for own in ngram.with_variables(self.classes)]
+        # Alone, either half of `[αvoi] [-son -αvoi]` may have no need of the [-son].
+        narrower = [own for ngram in symmetrical[:2] for own in ngram.specialisations(self.classes)]
+        return best + symmetrical + (narrower if contrast.has_inputs else [])
 
     def _climb(self, contrast: Contrast, tier: NaturalClass, order: int) -> dict[Ngram, float]:
         """The local optima among n-grams of one length on one tier, with their worth."""

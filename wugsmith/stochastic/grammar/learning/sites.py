@@ -39,6 +39,11 @@ class Sites(NamedTuple):
             length=np.arange(longest + 1, dtype=np.int64),
         )
 
+    @property
+    def has_inputs(self) -> bool:
+        """Whether each contest has a row of its own."""
+        return len(self.first_site) > len(self.length)
+
     def written(self, paths: Strings) -> Strings:
         """The segments that paths write."""
         segments = self.writes[paths.items]

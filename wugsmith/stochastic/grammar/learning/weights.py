@@ -172,6 +172,7 @@ class Weighted:
     def by_constraint(self) -> dict[Constraint, float]:
         return dict(zip(self.likelihood.constraints, self.weights.tolist(), strict=True))
 
-    def log_likelihood(self, counts: np.ndarray) -> float:
-        """Of the same paths, observed so often."""
-        return float(counts @ self.likelihood.log_probabilities(self.weights))
+    @cached_property
+    def log_probabilities(self) -> np.ndarray:
+        """Of each path of the evidence, whatever its count."""
+        return self.likelihood.log_probabilities(self.weights)
