@@ -16,7 +16,7 @@ from wugsmith.data.inflection.tags import Bundle, parse_tags
 from wugsmith.stochastic.inflection.cells import Cell, Row, ranked
 from wugsmith.threads import thread_count
 
-_UNTAGGED = parse_tags("?")
+UNTAGGED = parse_tags("?")
 _ORDER = 4  # The letter model sees a letter and the three before it.
 _BATCH = 500  # Forms that are compared with the lexicon at once, which bounds the memory.
 _NEIGHBOURS = 4  # The most known forms whose lemmas join a shortlist.
@@ -94,16 +94,16 @@ class Lemmatiser:
         self.model = model
         self.lemmas = {form: lemma for form, _, lemma in model.rows}
         self.known = set(self.lemmas.values())
-        self.tagged = any(tags != _UNTAGGED.key for _, tags, _ in model.rows)
+        self.tagged = any(tags != UNTAGGED.key for _, tags, _ in model.rows)
 
     @classmethod
     def fit(cls, model: Shortlister, rows: Sequence[Row], tagged: bool) -> Self:
         """Fit `model` backwards. It learns to do without tags and, if `tagged`, to use them."""
         train = [
-            (form, tags if tagged and n % _UNTAGGED_EVERY else _UNTAGGED.key, lemma)
+            (form, tags if tagged and n % _UNTAGGED_EVERY else UNTAGGED.key, lemma)
             for n, (lemma, tags, form) in enumerate(rows)
         ]
-        train += [(lemma, _UNTAGGED.key, lemma) for lemma, _, _ in rows[::_UNCHANGED_EVERY]]
+        train += [(lemma, UNTAGGED.key, lemma) for lemma, _, _ in rows[::_UNCHANGED_EVERY]]
         spelt = [
             (compose(form), tags, compose(lemma)) for form, tags, lemma in dict.fromkeys(train)
         ]
@@ -114,7 +114,7 @@ class Lemmatiser:
     ) -> list[dict[str, float]]:
         """Each form's likeliest lemmas, best first, with probabilities that sum to 1."""
         cells = [
-            Cell(form, bundle if bundle and self.tagged else _UNTAGGED)
+            Cell(form, bundle if bundle and self.tagged else UNTAGGED)
             for form, bundle in zip(forms, bundles, strict=True)
         ]
         distinct = list(dict.fromkeys(cells))

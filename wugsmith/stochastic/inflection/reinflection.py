@@ -6,9 +6,10 @@ Given no lemmas at all, it learns to edit the source directly.
 """
 
 import warnings
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -31,16 +32,24 @@ from wugsmith.stochastic.inflection.cells import (
     letters_of,
 )
 from wugsmith.stochastic.inflection.edit.model import EditTransducer
-from wugsmith.stochastic.inflection.lemmas import Lemmatiser
+from wugsmith.stochastic.inflection.lemmas import UNTAGGED, Lemmatiser
 from wugsmith.stochastic.inflection.mixture import (
     Mixture,
     mixture_of,
     rank_mixtures,
     score_mixtures,
 )
+from wugsmith.stochastic.inflection.unplaced import Unplaced
 
 _SURE = 0.9  # A pair teaches inflection only if its lemma is this likely.
 _DOUBT = 0.01  # Added to a lemma's probability, so that neither form of a pair can veto it.
+
+
+class _Pair(NamedTuple):
+    source_tags: str | None
+    source: str
+    tags: str
+    form: str
 
 
 class Reinflector(FormModel):
@@ -91,10 +100,9 @@ class Reinflector(FormModel):
         self.lemmatiser: Lemmatiser | None = None
         if rows:
             tagged = any("source_tags" in table for table in pairs)
+            rows += _lemmatised(pairs, rows, tagged, self.seed)
             self.lemmatiser = Lemmatiser.fit(EditTransducer(self.seed), rows, tagged)
-            if pairs:
-                rows += [row for table in pairs for row in _lemmatised(table, self.lemmatiser)]
-                self.lemmatiser = Lemmatiser.fit(EditTransducer(self.seed), rows, tagged)
+            rows = [row for row in rows if row[1] != UNTAGGED.key]
         else:
             rows = [row for table in pairs for row in _direct_rows(table)]
 
@@ -108,6 +116,7 @@ class Reinflector(FormModel):
             ]
         spelt = [(compose(word), tags, compose(form)) for word, tags, form in dict.fromkeys(rows)]
         self.inflector = self._inflector_class(seed=self.seed).fit(spelt, held_out, transfer)
+        self._unplaced = Unplaced(self.inflector, self.lemmatiser)
         return self
 
     def to_archive(self) -> Archive:
@@ -139,6 +148,7 @@ class Reinflector(FormModel):
         model.lemmatiser = (
             Lemmatiser(archive.build("lemmatiser")) if "lemmatiser" in archive.state else None
         )
+        model._unplaced = Unplaced(inflector, model.lemmatiser)
         return model
 
     def _inputs(self, items: Any, more: Sequence[str] = ()) -> pd.DataFrame:
@@ -146,7 +156,7 @@ class Reinflector(FormModel):
         named = isinstance(items, pd.DataFrame)
         columns = _columns(items, more) if named else ["source", "tags", *more]
         table = as_table(items, columns)[columns]
-        words = (letters_of(table[column].tolist()) for column in ("source", *more))
+        words = (letters_of(table[column].tolist()) for column in (word_column(table), *more))
         self.inflector._transcription.check(*words)
         return table
 
@@ -156,19 +166,19 @@ class Reinflector(FormModel):
 
     def _rank_rows(self, inputs: pd.DataFrame, k: int) -> list[Ranking]:
         mixtures = self._mixtures(self._as_learnt(inputs))
-        return rank_mixtures(mixtures, k, self.inflector.rank, self.inflector.score)
+        return rank_mixtures(mixtures, k, self._unplaced.rank, self._unplaced.score)
 
     def _score_rows(self, rows: pd.DataFrame) -> np.ndarray:
         mixtures = self._mixtures(self._as_learnt(rows))
-        return score_mixtures(mixtures, letters_of(rows.form), self.inflector.score)
+        return score_mixtures(mixtures, letters_of(rows.form), self._unplaced.score)
 
     def _mixtures(self, table: pd.DataFrame) -> list[Mixture]:
         """For each row, the cells to inflect: one for each lemma that its source may have."""
-        sources, bundles = _sources(table)
+        sources = letters_of(table[word_column(table)].tolist())
         if not self.lemmatiser:
             joint = map(_joint_tags, _source_tags(table), table.tags.tolist())
             return [{cell: 0.0} for cell in map(Cell, sources, map(parse_tags, joint))]
-        guesses = self.lemmatiser.guess(sources, bundles)
+        guesses = self.lemmatiser.guess(sources, _bundles(_source_tags(table)))
         return [
             mixture_of({Cell(lemma, parse_tags(tags)): chance for lemma, chance in lemmas.items()})
             for tags, lemmas in zip(table.tags.tolist(), guesses, strict=True)
@@ -192,23 +202,48 @@ def _checked_tables(train: pd.DataFrame | Sequence[pd.DataFrame]) -> list[pd.Dat
     return checked
 
 
-def _lemmatised(pairs: pd.DataFrame, lemmatiser: Lemmatiser) -> Iterator[Row]:
+def _lemmatised(tables: list[pd.DataFrame], rows: list[Row], tagged: bool, seed: int) -> list[Row]:
+    """A row for each form of each pair whose lemma is clear. A source may be `UNTAGGED`."""
+    pairs = [pair for table in tables for pair in _pairs(table)]
+    lemmas_of = defaultdict(set)
+    for lemma, _, form in rows:
+        lemmas_of[form].add(lemma)
+    lemma_of: dict[_Pair, str] = {}
+    for pair in pairs:
+        first, second = lemmas_of[pair.source], lemmas_of[pair.form]
+        if len(possible := first & second if first and second else first | second) == 1:
+            [lemma_of[pair]] = possible
+    if unclear := [pair for pair in pairs if not lemmas_of[pair.source] | lemmas_of[pair.form]]:
+        lemma_of |= _guess_lemmas(unclear, Lemmatiser.fit(EditTransducer(seed), rows, tagged))
+    found = []
+    for pair, lemma in lemma_of.items():
+        found.append((lemma, pair.tags, pair.form))
+        if pair.source_tags or lemma not in lemmas_of[pair.source]:
+            found.append((lemma, pair.source_tags or UNTAGGED.key, pair.source))
+    known = set(rows)
+    return [row for row in dict.fromkeys(found) if row not in known]
+
+
+def _guess_lemmas(pairs: list[_Pair], lemmatiser: Lemmatiser) -> dict[_Pair, str]:
     """Both forms of a pair have one lemma, so both have a say in it."""
-    sources, source_bundles = _sources(pairs)
-    forms, tags = letters_of(pairs.form), pairs.tags.tolist()
-    by_source = lemmatiser.guess(sources, source_bundles)
-    by_form = lemmatiser.guess(forms, list(map(parse_tags, tags)))
-    for row, source_tags in enumerate(_source_tags(pairs)):
-        first, second = by_source[row], by_form[row]
+    source_tags, sources, tags, forms = zip(*pairs, strict=True)
+    by_source = lemmatiser.guess(sources, _bundles(source_tags))
+    by_form = lemmatiser.guess(forms, _bundles(tags))
+    lemma_of = {}
+    for pair, first, second in zip(pairs, by_source, by_form, strict=True):
         joint = {
             lemma: (first.get(lemma, 0) + _DOUBT) * (second.get(lemma, 0) + _DOUBT)
             for lemma in first | second
         }
         lemma = max(joint, key=joint.__getitem__)
         if joint[lemma] >= _SURE * sum(joint.values()):
-            yield lemma, tags[row], forms[row]
-            if source_tags:
-                yield lemma, source_tags, sources[row]
+            lemma_of[pair] = lemma
+    return lemma_of
+
+
+def _pairs(table: pd.DataFrame) -> list[_Pair]:
+    sources, forms = letters_of(table.source.tolist()), letters_of(table.form.tolist())
+    return list(map(_Pair, _source_tags(table), sources, table.tags.tolist(), forms))
 
 
 def _columns(table: Any, more: Sequence[str]) -> list[str]:
@@ -219,9 +254,8 @@ def _source_tags(table: pd.DataFrame) -> list[str | None]:
     return table.source_tags.tolist() if "source_tags" in table else [None] * len(table)
 
 
-def _sources(table: pd.DataFrame) -> tuple[list[str], list[Bundle | None]]:
-    bundles = [parse_tags(tags) if tags else None for tags in _source_tags(table)]
-    return letters_of(table[word_column(table)].tolist()), bundles
+def _bundles(texts: Sequence[str | None]) -> list[Bundle | None]:
+    return [parse_tags(tags) if tags else None for tags in texts]
 
 
 def _joint_tags(source_tags: str | None, tags: str) -> str:
@@ -233,10 +267,7 @@ def _joint_tags(source_tags: str | None, tags: str) -> str:
 
 def _direct_rows(pairs: pd.DataFrame) -> Iterator[Row]:
     """A pair with both tags can also be read backwards."""
-    sources, forms = letters_of(pairs.source.tolist()), letters_of(pairs.form.tolist())
-    for source, before, form, after in zip(
-        sources, _source_tags(pairs), forms, pairs.tags, strict=True
-    ):
+    for before, source, after, form in _pairs(pairs):
         yield source, _joint_tags(before, after), form
         if before:
             yield form, _joint_tags(after, before), source
