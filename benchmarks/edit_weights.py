@@ -13,7 +13,7 @@ from wugsmith.stochastic.choice import fit_choice
 from wugsmith.stochastic.inflection.cells import read_examples
 from wugsmith.stochastic.inflection.edit.evidence import WordEvidence
 
-MOST_ROWS = 500  # Of each development set.
+MOST_ROWS = 1000  # Of each development set.
 PENALTY = 10.0
 OF_2017 = list(dataset("sigmorphon2017").files)
 OF_2023 = ["amh", "arz", "deu", "eng", "heb", "kat", "nav", "rus"]

@@ -1,7 +1,8 @@
 """Print the inflection tables of the docs: `python benchmarks/inflection.py SECTION...`.
 
-The sections are 2023, 2022, 2019, curve, speed and scale. All but the last
-two score the test sets. `2023:fin:tur` runs just those languages.
+The sections are 2023, 2022, 2019, 2017, best (the edit transducer's best form on 2023),
+reinflection, curve, speed and scale. All but the last two score the test sets. `2023:fin:tur`
+runs just those languages, and `2022:small` or `2017:low` just that size.
 """
 
 import json
@@ -48,11 +49,40 @@ def task_2023(*languages):
     show(rows, mean=True)
 
 
-def task_2022():
+def best(*languages):
+    rows = {}
+    for language in languages or dataset("sigmorphon2023").files:
+        train, test = (ws.data.load("sigmorphon2023", language, s) for s in ("train", "test"))
+        rows[language] = {"edit": accuracy(ws.EditTransducer().fit(train), test)}
+    show(rows, digits=2, mean=True)
+
+
+def task_2017(*sizes):
+    rows = {language: {} for language in dataset("sigmorphon2017").files}
+    for language, row in rows.items():
+        test = ws.data.load("sigmorphon2017", language, "test")
+        for size in sizes or ("low", "medium"):
+            train = ws.data.load("sigmorphon2017", language, f"train-{size}")
+            row[size] = accuracy(ws.EditTransducer().fit(train), test)
+    show(rows, digits=2, mean=True)
+
+
+def reinflection(*languages):
+    """Task 3 of 2016, in which the source has no tags."""
+    rows = {}
+    for language in languages or ("arabic", "german", "navajo", "turkish"):
+        splits = ("train", "task3-train", "task3-test")
+        lemmas, pairs, test = (ws.data.load("sigmorphon2016", language, s) for s in splits)
+        model = ws.Reinflector().fit([lemmas, pairs.rename(columns={"lemma": "source"})])
+        rows[language] = {"task 3": accuracy(model, test)}
+    show(rows, mean=True)
+
+
+def task_2022(*sizes):
     rows = {language: {} for language in SIX}
     for language, row in rows.items():
         test = ws.data.load("sigmorphon2022", language, "test")
-        for size in ("small", "large"):
+        for size in sizes or ("small", "large"):
             train = ws.data.load("sigmorphon2022", language, f"train-{size}")
             scores = ws.eval.score(test, ws.EditTransducer().fit(train).predict(test), train)
             row[size] = 100 * scores.accuracy
@@ -151,8 +181,8 @@ def scale():
     show(rows)
 
 
-SECTIONS = {"2023": task_2023, "2022": task_2022, "2019": task_2019}
-SECTIONS |= {section.__name__: section for section in (curve, speed, scale)}
+SECTIONS = {"2023": task_2023, "2022": task_2022, "2019": task_2019, "2017": task_2017}
+SECTIONS |= {section.__name__: section for section in (best, reinflection, curve, speed, scale)}
 
 if __name__ == "__main__":
     if "WUGSMITH_DATA" in os.environ:

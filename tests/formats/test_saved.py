@@ -81,8 +81,9 @@ def holder_of_edit_transducers(kind):
         sources = rows.rename(columns={"form": "source"})[["lemma", "source"]]
         pairs = sources.merge(rows).drop(columns="lemma")
         return ws.Reinflector().fit([rows, pairs]), pairs[:3].assign(source="lumit")
-    model = ws.EditTransducer(5).fit(rows[:2], rows[6:9], transfer=rows[9:])
-    model._settings = replace(model._settings, sharpness=1.4)
+    model = ws.EditTransducer(5).fit(rows[:2])
+    borrowed = examples_of(rows[9:].to_numpy().tolist())
+    model._settings = replace(model._settings, borrowed=borrowed, sharpness=1.4)
     model._transducer = fitting.fit(examples_of(model.rows), model._settings)
     assert "transfer" in model.extras
     if kind == "ensemble":

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 _USUAL_K = 10  # For more analyses than this, shortlists grow in proportion.
 _LEMMAS, _CELLS = 4, 32  # The size of a shortlist.
+_CONTENDING = 6.0  # Nats. A cell that seems so much less likely than the best changes no sum.
 _TRUST = 0.25  # Naive Bayes counts each change many times over.
 _LEMMA_FLOOR = 1e-3  # Added to a lemma's probability, so that the tags can speak for a rare one.
 _BATCH = 100  # Forms between two updates of the progress bar.
@@ -152,7 +153,24 @@ class LemmatisingInflector(ReversibleInflector):
     def _new_shortlister(self) -> Shortlister:
         """The unfitted model for the lemmatiser."""
 
+    def _rough_scores(self, cells: Sequence[Cell], forms: Sequence[str]) -> np.ndarray:
+        """A quick guess at `score`. It may be minus infinity for an unlikely form."""
+        return self.score(cells, forms)
+
     def _guess_cells(self, forms: Sequence[str], k: int) -> list[list[Cell]]:
+        """Of the plausible cells, those whose rough posterior is worth working out."""
+        plausible = self._plausible_cells(forms, k)
+        cells = [cell for own in plausible for cell in own]
+        repeated = [form for form, own in zip(forms, plausible, strict=True) for _ in own]
+        joint = self._rough_scores(cells, repeated) + [self._prior(cell) for cell in cells]
+        shortlists = []
+        for own, logs in zip(plausible, _split_like(joint, plausible), strict=True):
+            n_contenders = np.sum(logs >= logs.max() - _CONTENDING)
+            best = np.argsort(-logs, kind="stable")[: max(n_contenders, k)]
+            shortlists.append([own[n] for n in best.tolist()])
+        return shortlists
+
+    def _plausible_cells(self, forms: Sequence[str], k: int) -> list[list[Cell]]:
         """The lemmatiser's guesses, with the bundles that best explain the change to the form."""
         growth = max(1, k / _USUAL_K)
         guesses = self._lemmatiser.guess(forms, [None] * len(forms), int(_LEMMAS * growth**0.5))

@@ -23,22 +23,23 @@ class Blend(NamedTuple):
 SIZES = (100, 1000, 10_000)
 # With few rows the trees know best. With many, MaxEnt catches up.
 _MAXENT, _FOREST, _VOTE_SMOOTHING = (0.33, 0.37, 0.65), (1.1, 1.08, 0.95), 0.003
-# `benchmarks/edit_weights.py` fits these.
+# `benchmarks/edit_weights.py` fits these. Its largest sets share no lemmas with their development
+# rows, so `like_siblings` keeps its middle value.
 _WORDS = WordEvidence(
-    either=(0.12, 0.22, 0.1),
-    both=(0.45, 0.42, 0.5),
-    tagger=(0.37, 0.23, 0.0),
-    pattern_share=(0.7, 0.14, 0.3),
-    length=(0.07, -0.05, 0.0),
-    usual_growth=(0.16, 0.14, 0.2),
-    is_lemma=(0.29, 0.41, 0.3),
+    either=(0.12, 0.22, 0.08),
+    both=(0.45, 0.42, 0.41),
+    tagger=(0.37, 0.23, 0.03),
+    pattern_share=(0.7, 0.14, 0.42),
+    length=(0.07, -0.05, 0.01),
+    usual_growth=(0.16, 0.14, 0.13),
+    is_lemma=(0.29, 0.41, 0.03),
     letters=(-0.03, 0.06, 0.07),
-    skeleton=(0.16, 0.07, 0.03),
-    added_trigrams=(0.14, 0.27, 0.15),
-    unattested_bigrams=(-0.68, -0.77, -1.0),
-    unattested_trigrams=(-0.21, -0.33, -0.3),
-    like_siblings=(0.08, 0.18, 0.15),
-    like_relatives=(0.13, 0.15, 0.3),
+    skeleton=(0.16, 0.07, 0.0),
+    added_trigrams=(0.14, 0.27, 0.14),
+    unattested_bigrams=(-0.68, -0.77, -0.3),
+    unattested_trigrams=(-0.21, -0.33, -0.21),
+    like_siblings=(0.08, 0.18, 0.18),
+    like_relatives=(0.13, 0.15, 0.38),
 )
 
 

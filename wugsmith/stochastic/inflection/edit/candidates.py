@@ -5,7 +5,7 @@ likelier patterns. Neither it nor a form's probability depends on what else was 
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
 
@@ -17,7 +17,8 @@ from wugsmith.stochastic.inflection.ragged import Ragged, backwards, take
 _SHORTLIST_BEAM = Beam(width=4, margin=4.5)
 _SHORTLISTED_SHARE = 0.1  # The least share of a pattern whose form is shortlisted.
 # For a longer list, the margin grows until enough forms are found. At last the width does, too.
-_LIST_MARGINS, _LAST_MARGIN, _LAST_WIDENING = (7.0, 9.0, 11.0, 13.0, 15.0, 18.0), 30.0, 3
+_LIST_MARGINS = (7.0, 8.5, 10.0, 11.5, 13.0, 15.0, 18.0, 22.0)
+_LAST_MARGIN, _LAST_WIDENING = 30.0, 3
 _SPARE_FORMS = 2  # So many more than the list holds are weighed, as that changes their order.
 
 MOST_OBJECTION = 6.0  # Nats that one direction can hold against a form that the other likes.
@@ -50,39 +51,33 @@ class Finder:
         self._add_forms(found, list(found), _SHORTLIST_BEAM)
         for cell, shares in analogues.items():
             least = min(_SHORTLISTED_SHARE, max(shares.values(), default=0))
-            found[cell] |= {form: 0.0 for form, share in shares.items() if share >= least}
+            for form, share in shares.items():
+                if share >= least:
+                    self._note(found[cell], cell, form, -math.log(share))
         self._widen(found, 1, _SHORTLIST_BEAM.width)
         return {cell: list(forms) for cell, forms in found.items()}
 
-    def long_lists(self, cells: Sequence[int], k: int) -> dict[int, list[str]]:
-        """For each cell, a few more than its k cheapest forms."""
+    def long_lists(self, proposed: dict[int, Costs], k: int) -> dict[int, list[str]]:
+        """For each cell, a few more than its k cheapest forms, be they found or `proposed`."""
         size = k + _SPARE_FORMS
-        found: dict[int, Costs] = {cell: {} for cell in cells}
-        self._widen(found, size, size)
+        found: dict[int, Costs] = {cell: {} for cell in proposed}
+        for cell, costs in proposed.items():
+            for form in sorted(costs, key=costs.__getitem__)[:size]:
+                self._note(found[cell], cell, form, costs[form])
+        self._widen(found, k, size)
         return {cell: sorted(own, key=own.__getitem__)[:size] for cell, own in found.items()}
 
-    def log_probabilities(self, cell_of: np.ndarray, forms: Ragged) -> np.ndarray:
-        """Of shape (form, direction). Each sums over the form's derivations."""
-        logs = np.full((len(cell_of), len(self._searchers)), -np.inf)
-        waiting = np.arange(len(cell_of))
-        for beam in _FORCED_BEAMS:
-            if not len(waiting):
-                break
-            targets = take(forms, waiting)
-            for direction, searcher in enumerate(self._searchers):
-                totals = sum_derivations(
-                    searcher, cell_of[waiting], _as_read(targets, direction), beam
-                )
-                with np.errstate(divide="ignore"):
-                    logs[waiting, direction] = np.log(totals)
-            waiting = waiting[MOST_OBJECTION - logs[waiting].max(axis=1) > beam.ceiling]
-        return logs
-
-    def _widen(self, found: dict[int, Costs], size: int, width: int) -> None:
+    def _widen(self, found: dict[int, Costs], n_wanted: int, width: int) -> None:
+        """Search further, for the cells that have too few forms within the margin so far."""
         beams = [Beam(width, margin) for margin in _LIST_MARGINS]
+        searched = 0.0
         for beam in (*beams, Beam(_LAST_WIDENING * width, _LAST_MARGIN)):
-            if waiting := [cell for cell, forms in found.items() if len(forms) < size]:
+            waiting = [
+                cell for cell, costs in found.items() if _n_within(costs, searched) < n_wanted
+            ]
+            if waiting:
                 self._add_forms(found, waiting, beam)
+            searched = beam.margin
 
     def _add_forms(self, found: dict[int, Costs], cells: list[int], beam: Beam) -> None:
         for direction, searcher in enumerate(self._searchers):
@@ -91,9 +86,38 @@ class Finder:
             for cell, output, cost in zip(
                 new.cells.tolist(), outputs, new.costs.tolist(), strict=True
             ):
-                own = found[cell]
-                if form := output if output in own else self._as_word(cell, output):
-                    own[form] = min(cost, own.get(form, math.inf))
+                self._note(found[cell], cell, output, cost)
+
+    def _note(self, costs: Costs, cell: int, output: str, cost: float) -> None:
+        if form := output if output in costs else self._as_word(cell, output):
+            costs[form] = min(cost, costs.get(form, math.inf))
+
+
+def log_probabilities(
+    searchers: list[Searcher], cell_of: np.ndarray, forms: Ragged, negligible: np.ndarray
+) -> np.ndarray:
+    """Of shape (form, direction). Each sums over the form's derivations.
+
+    For each form, `negligible` is a log probability below which the search may give up.
+    """
+    logs = np.full((len(cell_of), len(searchers)), -np.inf)
+    waiting = np.arange(len(cell_of))
+    for beam in _FORCED_BEAMS:
+        if not len(waiting):
+            break
+        targets = take(forms, waiting)
+        for direction, searcher in enumerate(searchers):
+            totals = sum_derivations(searcher, cell_of[waiting], _as_read(targets, direction), beam)
+            with np.errstate(divide="ignore"):
+                logs[waiting, direction] = np.log(totals)
+        needed = np.maximum(logs[waiting].max(axis=1) - MOST_OBJECTION, negligible[waiting])
+        waiting = waiting[needed < -beam.ceiling]
+    return logs
+
+
+def _n_within(costs: Costs, margin: float) -> int:
+    dearest = min(costs.values(), default=0) + margin
+    return sum(cost <= dearest for cost in costs.values())
 
 
 def _as_read(words: Ragged, direction: int) -> Ragged:

@@ -20,6 +20,7 @@ from wugsmith.stochastic.inflection.edit.siblings import (
 )
 from wugsmith.stochastic.inflection.edit.state import may_copy
 from wugsmith.stochastic.inflection.edit.templates import TemplateTable
+from wugsmith.stochastic.inflection.edit.weights import shortened
 from wugsmith.stochastic.inflection.edit.workspace import Workspace
 from wugsmith.stochastic.inflection.ragged import row
 
@@ -142,7 +143,7 @@ def _add_group(
             raise IndexError("a group of templates is listed more often than new_features allows")
         for condition in range(first, end):
             feature = features[count]
-            feature.key = mix(key, conditions.keys[condition]) | 1  # Never the empty key, 0.
+            feature.key = shortened(mix(key, conditions.keys[condition]))
             feature.hinted = hinted
             count += condition != conditions.hidden
     return count

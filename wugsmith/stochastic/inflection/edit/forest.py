@@ -34,7 +34,8 @@ from wugsmith.stochastic.inflection.edit.workspace import (
 )
 from wugsmith.stochastic.inflection.ragged import Ragged, row
 
-_N_TREES = 24
+# With few rows, more trees pay and cost little. With many, MaxEnt does more of the work.
+_N_ROWS, _N_TREES = (1000, 10_000), (44, 14)
 _SHARE_CONSIDERED = 0.45  # Of the attributes, at each split.
 # The gain of a question is multiplied by these, against 1 for an attribute of the state.
 _TAG_PREFERENCE, _ENVIRONMENT_PREFERENCE = 1.5, 0.7
@@ -68,8 +69,8 @@ def grow_forest(cells: Cells, derivations: Ragged, errors: np.ndarray, seed: int
 
     workspace = new_workspace(cells)
     asked = _columns_to_ask(len(workspace.attributes))
-    table = np.empty((in_pool.sum(), len(asked)), np.int32)  # Half of a key tells it apart too.
-    actions = np.empty(len(table), np.int64)
+    table = np.empty((len(asked), in_pool.sum()), np.int32)  # Half of a key tells it apart too.
+    actions = np.empty(in_pool.sum(), np.int64)
     states = np.zeros(1, attributes.STATE)
     _tabulate(cells, derivations, in_pool, asked, states, workspace, table, actions)
     order = np.argsort(actions, kind="stable")
@@ -77,7 +78,8 @@ def grow_forest(cells: Cells, derivations: Ragged, errors: np.ndarray, seed: int
     steps, values = _number_values(table, order, asked, actions[order], chance_in_tree)
 
     trees, roots = [], [0]
-    for tree in progress(range(_N_TREES), "tree"):
+    n_trees = round(np.interp(np.log(len(cells.bundle_of)), np.log(_N_ROWS), _N_TREES))
+    for tree in progress(range(n_trees), "tree"):
         members = np.flatnonzero(rng.random(len(order)) * chance_in_pool < chance_in_tree)
         its_steps = _with_slot_first(steps, asked) if tree % 2 else steps
         nodes = grow_tree(its_steps, members, int(rng.integers(1 << 60)))
@@ -121,7 +123,7 @@ def _tabulate(
             if is_wanted[step]:
                 load_state(state, workspace)
                 for n in range(len(asked)):
-                    table[count, n] = workspace.attributes[asked[n]]
+                    table[n, count] = workspace.attributes[asked[n]]
                 actions[count] = action
                 if cells.sound_classes[action] >= sounds.CONSONANT:
                     if action == reading:
@@ -140,20 +142,25 @@ def _number_values(
     chances: np.ndarray,
 ) -> tuple[Steps, Ragged]:
     """The steps in this order with their values numbered, and what the numbers stand for."""
-    # Most nodes have few steps and ask about many attributes, so a step's values lie together.
-    codes = np.empty((len(asked), len(order)), np.int32, order="F")
+    codes = np.empty(table.shape, np.uint16)
     values, bonuses = [], []
-    for attribute in range(len(asked)):
-        codes[attribute], distinct = pd.factorize(table[order, attribute])
-        counts = np.bincount(codes[attribute])
-        values.append(distinct)
-        bonuses.append(np.where(counts >= _RAREST, _TIE_BREAK * np.log(counts), -np.inf))
+    for attribute, column in enumerate(table):
+        numbers, distinct = pd.factorize(column)
+        counts = np.bincount(numbers)
+        # All the rare values share the number 0, which no question is about.
+        common = np.flatnonzero(counts >= _RAREST)[: np.iinfo(codes.dtype).max]
+        renumbered = np.zeros(len(distinct), codes.dtype)
+        renumbered[common] = np.arange(1, len(common) + 1)
+        codes[attribute] = renumbered[numbers]
+        values.append(np.append(0, distinct[common]))
+        bonuses.append(np.append(-np.inf, _TIE_BREAK * np.log(counts[common])))
     starts = np.cumsum([0, *map(len, values)])
     preferences = np.ones(len(asked))
     preferences[asked >= attributes.ENVIRONMENT_START] = _ENVIRONMENT_PREFERENCE
     preferences[asked >= attributes.TAGS_START] = _TAG_PREFERENCE
     steps = Steps(
-        codes=codes,
+        # Most nodes have few steps and ask about many attributes, so a step's values lie together.
+        codes=np.ascontiguousarray(codes.T)[order],
         actions=actions,
         weights=np.round(1 / chances).astype(np.int64),
         bonuses=Ragged(np.concatenate(bonuses), starts),

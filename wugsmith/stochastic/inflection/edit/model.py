@@ -90,6 +90,9 @@ class EditTransducer(LemmatisingInflector):
         """
         return self._transducer.score(cells, forms)
 
+    def _rough_scores(self, cells: Sequence[Cell], forms: Sequence[str]) -> np.ndarray:
+        return self._transducer.rough_scores(cells, forms)
+
     def _new_shortlister(self) -> "EditTransducer":
         return EditTransducer()
 

@@ -29,7 +29,7 @@ _PENDING = np.dtype([("first", np.int64), ("end", np.int64), ("yes_of", np.int64
 class Steps(NamedTuple):
     """Training steps, sorted by action. The values of each attribute are numbered from 0."""
 
-    codes: np.ndarray  # (attribute, step): the number of the value
+    codes: np.ndarray  # (step, attribute): the number of the value
     actions: np.ndarray
     weights: np.ndarray  # How many steps each stands for.
     bonuses: Ragged  # For each value of each attribute, what is added to its gain.
@@ -44,6 +44,7 @@ class _Sample(NamedTuple):
     weights: np.ndarray
     group_ends: np.ndarray
     group_weights: np.ndarray
+    varies: np.ndarray  # For each attribute, 0 if the whole sample has one value of it.
 
 
 class _Tallies(NamedTuple):
@@ -63,13 +64,19 @@ def grow_tree(steps: Steps, members: np.ndarray, seed: int) -> np.ndarray:
     def counts(size: int) -> np.ndarray:
         return np.zeros(size + 1, np.int64)
 
-    sample = _Sample._make(counts(len(members)) for _ in _Sample._fields)
+    sample = _Sample(
+        steps=counts(len(members)),
+        weights=counts(len(members)),
+        group_ends=counts(len(members)),
+        group_weights=counts(len(members)),
+        varies=np.zeros_like(steps.codes[0]),
+    )
     tallies = _Tallies(
         in_group=counts(n_values),
         in_node=counts(n_values),
         gains=np.zeros(n_values),
-        group_values=counts(n_values),
-        node_values=counts(n_values),
+        group_values=counts(n_values).astype(np.uint32),
+        node_values=counts(n_values).astype(np.uint32),
     )
     nodes = np.zeros((2 * len(members) + 1, IF_YES + 1), np.int32)  # At most a leaf for each.
     pending = np.zeros(len(members) + 1, _PENDING)
@@ -110,7 +117,7 @@ def _grow(
             drawn = own[int(uniform(its_seed, _LEAF_DRAW) * len(own))]
             value = steps.actions[drawn]
         else:
-            middle = first + _partition(own, steps.codes[attribute], value, spare)
+            middle = first + _partition(own, steps.codes[:, attribute], value, spare)
             _note_pending(pending[n_pending], middle, end, node)
             _note_pending(pending[n_pending + 1], first, middle, _NO_PARENT)
             n_pending += 2
@@ -148,18 +155,17 @@ def _best_question(
     """The attribute and value with the highest gain, among some of the attributes; or LEAF."""
     n_groups = _draw_sample(steps, members, seed, sample)
     sampled = sample.steps[: sample.group_ends[n_groups - 1]]
+    _note_variation(steps.codes, sampled, sample.varies)
     total = 0
     for group in range(n_groups):
         total += sample.group_weights[group]
 
     highest, best_attribute, best_value = _NO_GAIN, LEAF, 0
     for drawn in (True, False):  # If the attributes that are drawn tell nothing, try the rest.
-        for attribute in range(len(steps.codes)):
-            is_drawn = uniform(seed, attribute) < steps.chances[attribute]
-            codes = steps.codes[attribute]
-            if is_drawn != drawn or _all_alike(codes, sampled):
+        for attribute, varies in enumerate(sample.varies):
+            if not varies or drawn != (uniform(seed, attribute) < steps.chances[attribute]):
                 continue
-            for n in range(_tally(codes, sample, n_groups, tallies)):
+            for n in range(_tally(steps.codes[:, attribute], sample, n_groups, tallies)):
                 value = tallies.node_values[n]
                 gain = tallies.gains[value] + _split_entropy(tallies.in_node[value], total)
                 tallies.gains[value] = tallies.in_node[value] = 0
@@ -200,11 +206,14 @@ def _draw_sample(steps: Steps, members: np.ndarray, seed: int, sample: _Sample) 
 
 
 @inline
-def _all_alike(codes: np.ndarray, sampled: np.ndarray) -> bool:
-    n_alike = 1
-    while n_alike < len(sampled) and codes[sampled[n_alike]] == codes[sampled[0]]:
-        n_alike += 1
-    return n_alike == len(sampled)
+def _note_variation(codes: np.ndarray, sampled: np.ndarray, varies: np.ndarray) -> None:
+    """The processor compares many attributes at once in this loop."""
+    varies[:] = 0
+    first = codes[sampled[0]]
+    for step in sampled:
+        own = codes[step]
+        for attribute in range(len(varies)):
+            varies[attribute] |= own[attribute] ^ first[attribute]
 
 
 @inline
@@ -218,9 +227,9 @@ def _tally(codes: np.ndarray, sample: _Sample, n_groups: int, tallies: _Tallies)
     n_in_node = first = 0
     for group in range(n_groups):
         n_in_group = 0
-        for n in range(first, sample.group_ends[group]):
-            value = codes[sample.steps[n]]
-            tallies.group_values[n_in_group] = value  # It stays on the list only if it is new.
+        for n in range(np.uint64(first), np.uint64(sample.group_ends[group])):
+            value = codes[np.uint64(sample.steps[n])]  # Unsigned indices spare numba a check.
+            tallies.group_values[np.uint64(n_in_group)] = value  # It stays only if it is new.
             n_in_group += in_group[value] == 0
             in_group[value] += sample.weights[n]
         for n in range(n_in_group):
@@ -242,4 +251,4 @@ def _split_entropy(yes: int, total: int) -> float:
 
 @inline
 def _xlogx(count: int) -> float:
-    return _XLOGX[count] if count < len(_XLOGX) else count * np.log(count)
+    return _XLOGX[np.uint64(count)] if count < len(_XLOGX) else count * np.log(count)

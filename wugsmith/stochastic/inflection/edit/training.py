@@ -47,7 +47,7 @@ from wugsmith.stochastic.inflection.edit.workspace import (
 from wugsmith.stochastic.inflection.ragged import Ragged, longest, row
 
 # There are as many epochs as make about _VISITS visits, within these bounds.
-_VISITS, _FEWEST_EPOCHS, _MOST_EPOCHS = 40_000, 4, 7
+_VISITS, _FEWEST_EPOCHS, _MOST_EPOCHS = 30_000, 3, 8
 _RATE = 0.12
 _HINT_RATE = 0.3  # Hints are few, and must be able to outweigh many features.
 _FIRST_SQUARES = np.float32(0.1)  # Keeps AdaGrad's first changes small.
@@ -57,15 +57,14 @@ _DROPOUT = 0.6  # The share of the features that each step must do without.
 _WITH_SIBLINGS = 0.3  # The share of visits that may see siblings.
 _WITHOUT_BUNDLE = 0.3  # The share that may not use the whole bundle as a condition.
 
-EASY = 0.02  # A step with a smaller error than this teaches nothing,
+EASY = 0.04  # A step with a smaller error than this teaches nothing,
 _RECHECKED = 0.1  # and is looked at again in only this share of its visits.
 _ERROR_KEPT = 0.3  # A step's recorded error falls to no less than this share of what it was.
 _UNSEEN = 1.0  # The recorded error of a step that has not been visited.
-_NEW_WEIGHT = 0.2  # A feature gets a new weight only for a gradient larger than this.
-_NEGLIGIBLE = 1e-3  # A smaller gradient changes no weight.
+_NEW_WEIGHT = 0.3  # A feature gets a new weight only for a gradient larger than this.
+_NEGLIGIBLE = 3e-3  # A smaller gradient changes no weight.
 
 # These bound the size of the file.
-_SMALLEST_WEIGHT = 0.01
 _WEIGHTS_PER_ROW, _WEIGHTS_ALWAYS_ALLOWED = 250, 2_500_000
 
 _VISITS_PER_CALL = 10_000  # Between returns to Python, where progress shows and Ctrl-C works.
@@ -145,11 +144,11 @@ def _run(course: _Course) -> Weights:
 
 
 def _prune(weights: Weights, n_rows: int) -> dict[str, np.ndarray]:
-    arrays = store.to_arrays(weights, _SMALLEST_WEIGHT)
+    arrays = store.to_arrays(weights)
     allowed = max(_WEIGHTS_PER_ROW * n_rows, _WEIGHTS_ALWAYS_ALLOWED)
     if len(arrays["weights"]) > allowed:
         smallest = np.sort(np.abs(arrays["weights"]))[-allowed]
-        arrays = store.to_arrays(weights, smallest)
+        arrays = store.to_arrays(weights, smallest + 1)
     return arrays
 
 

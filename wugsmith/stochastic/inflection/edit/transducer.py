@@ -20,10 +20,15 @@ import numpy as np
 from rapidfuzz.distance import LCSseq
 
 from wugsmith.progress import progress
-from wugsmith.stochastic.inflection.cells import Cell, ranked
+from wugsmith.stochastic.inflection.cells import Cell
 from wugsmith.stochastic.inflection.edit import tagger
 from wugsmith.stochastic.inflection.edit.blend import Blend
-from wugsmith.stochastic.inflection.edit.candidates import MOST_OBJECTION, Finder
+from wugsmith.stochastic.inflection.edit.candidates import (
+    MOST_OBJECTION,
+    Costs,
+    Finder,
+    log_probabilities,
+)
 from wugsmith.stochastic.inflection.edit.derivations import FORWARD
 from wugsmith.stochastic.inflection.edit.encoding import Cells, Encoding
 from wugsmith.stochastic.inflection.edit.evidence import Critic, WordEvidence
@@ -35,8 +40,10 @@ from wugsmith.stochastic.inflection.edit.search import Searcher, new_searcher
 from wugsmith.threads import thread_count
 
 _BY_PATTERNS, _BY_CHANCE = 0.03, 1e-6  # The shares of step 4.
+_NEGLIGIBLE = 0.02  # Beside what its pattern gives a form, a smaller part need not be found.
 _SLIP_COST = 1.0  # Nats, off the shortlist, for each sequence of letters that no word has.
 _NOT_RECALLED = 0.02  # The share of a known cell's probability that the rest of the model keeps.
+_ROUGH_FLOOR = -12.0
 _LOWEST_LOG = -1000.0  # For a form without a derivation, so that its evidence is finite.
 _FORMS_PER_BATCH, _MOST_CELLS_PER_BATCH = 1000, 200  # A thread takes one batch at a time.
 
@@ -86,6 +93,19 @@ class Transducer:
         lists = dict(zip(targets, self.distributions(list(targets), 1, targets), strict=True))
         return np.array([lists[cell].get(form, -math.inf) for cell, form in pairs])
 
+    def rough_scores(self, cells: Sequence[Cell], forms: Sequence[str]) -> np.ndarray:
+        """Step 2 alone, and minus infinity for an unlikely form. It is far quicker than `score`."""
+        pairs = self.notation.write_examples(list(zip(cells, forms, strict=True)))
+        by_direction = self.encoding.encode([cell for cell, _ in pairs], self.memory)
+        targets = self.encoding.alphabet.encode([form for _, form in pairs])
+        logs = log_probabilities(
+            self._searchers(by_direction),
+            np.arange(len(pairs)),
+            targets,
+            negligible=np.full(len(pairs), _ROUGH_FLOOR),
+        )
+        return np.logaddexp(*logs.T) - math.log(2)
+
     def weigh(
         self, cells: Sequence[Cell], k: int, targets: Mapping[Cell, Iterable[str]]
     ) -> Iterable[Weighed]:
@@ -101,37 +121,37 @@ class Transducer:
         def as_word(cell: int, output: str) -> str:
             return as_written(cell, self.notation.read(output, written[cell].word))
 
-        def analogues_of(cell: int) -> dict[str, float]:
-            shares = self.memory.analogues(written[cell])
-            return {form: share for form, share in shares.items() if as_word(cell, form) == form}
-
         def weigh_batch(batch: list[int]) -> Weighed:
-            finder = Finder(self._searchers(by_direction), self.encoding.alphabet, as_word)
-            analogues = {cell: analogues_of(cell) for cell in batch}
+            searchers = self._searchers(by_direction)
+            finder = Finder(searchers, self.encoding.alphabet, as_word)
+            analogues = {cell: self.memory.analogues(written[cell]) for cell in batch}
             shortlists = finder.shortlists(analogues)
-            long_lists = finder.long_lists(batch, k) if k > 1 else {}
+            long_lists = finder.long_lists(_as_costs(analogues), k) if k > 1 else {}
             entries = []
             for cell in batch:
                 shortlist = shortlists[cell] = shortlists[cell] or [written[cell].word]
                 more = [as_written(cell, form) for form in targets.get(cells[cell], ())]
-                if k > 1:
-                    more += long_lists[cell] + [form for form, _ in ranked(analogues[cell], k)]
+                more += long_lists.get(cell, [])
                 entries += [(cell, form) for form in dict.fromkeys(shortlist + more) if form]
 
             cell_of = np.array([cell for cell, _ in entries], np.int64)
             forms = [form for _, form in entries]
             encoded = self.encoding.alphabet.encode(forms)
-            either, both = _combine_directions(finder.log_probabilities(cell_of, encoded))
+            is_shortlisted = np.array([form in shortlists[cell] for cell, form in entries], bool)
+            shares = np.array([analogues[cell].get(form, 0.0) for cell, form in entries])
+            with np.errstate(divide="ignore"):
+                negligible = np.log(_NEGLIGIBLE * _BY_PATTERNS * shares * ~is_shortlisted)
+            logs = log_probabilities(searchers, cell_of, encoded, negligible)
+            either, both = _combine_directions(logs)
             evidence = WordEvidence(
                 either=either,
                 both=both,
                 tagger=tagger.log_expressed(
                     self.tagger_weights, by_direction[FORWARD], cell_of, encoded
                 ),
-                pattern_share=np.array([analogues[cell].get(form, 0) for cell, form in entries]),
+                pattern_share=shares,
                 **critic.evidence([written[cell] for cell, _ in entries], forms),
             )
-            is_shortlisted = np.array([form in shortlists[cell] for cell, form in entries], bool)
             return Weighed(cell_of, forms, is_shortlisted, evidence)
 
         size = int(np.clip(_FORMS_PER_BATCH // k, 1, _MOST_CELLS_PER_BATCH))
@@ -185,6 +205,13 @@ class Transducer:
             built = math.exp(logs.get(form, -math.inf))
             logs[form] = min(0, math.log(recalled + built))
         return logs
+
+
+def _as_costs(analogues: dict[int, dict[str, float]]) -> dict[int, Costs]:
+    return {
+        cell: {form: -math.log(_BY_PATTERNS * share) for form, share in shares.items()}
+        for cell, shares in analogues.items()
+    }
 
 
 def _combine_directions(logs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

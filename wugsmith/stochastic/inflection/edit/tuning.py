@@ -12,6 +12,7 @@ from wugsmith.stochastic.inflection.edit.fitting import Settings, fit, in_order
 from wugsmith.stochastic.inflection.edit.transducer import Transducer
 
 _MOST_ROWS_TO_INVENT = 2000  # With more rows than this, invented stems do not help.
+_USUALLY_INVENTING = 250  # With no more than this, they help most languages.
 _MOST_HELD_OUT = 1000  # Bounds the time.
 _FEWEST_TO_CALIBRATE = 200
 _SHARPNESSES = (0.7, 1.4)  # How sure to be depends on how much of the language is irregular.
@@ -29,7 +30,7 @@ def tune(own: list[Example], held_out: list[Example], theirs: list[Example], see
     own, held_out, theirs = map(in_order, (own, held_out, theirs))
     if held_out:
         return _try_settings(own, held_out, theirs, seed)
-    settings = Settings(seed)
+    settings = _usual_settings(own, seed)
     if theirs and len(own) >= _PARTS:
         shuffled = [own[n] for n in np.random.default_rng(seed).permutation(len(own))]
         split = len(own) // _PARTS
@@ -37,6 +38,10 @@ def tune(own: list[Example], held_out: list[Example], theirs: list[Example], see
         borrowed = borrow(own, theirs, seed) if trial.borrowed else ()
         settings = Settings(seed, borrowed=borrowed, invents_stems=trial.invents_stems)
     return Tuned(settings, fit(own, settings))
+
+
+def _usual_settings(own: list[Example], seed: int) -> Settings:
+    return Settings(seed, invents_stems=len(own) <= _USUALLY_INVENTING)
 
 
 def _try_settings(
@@ -49,7 +54,8 @@ def _try_settings(
     def mean_log_probability(transducer: Transducer) -> float:
         return np.logaddexp(transducer.score(cells, forms), _HOPELESS).mean()
 
-    best = Tuned(Settings(seed), fit(own, Settings(seed)))
+    usual = _usual_settings(own, seed)
+    best = Tuned(usual, fit(own, usual))
     highest = mean_log_probability(best.transducer)
 
     def keep_if_better(settings: Settings, transducer: Transducer) -> None:
@@ -62,7 +68,7 @@ def _try_settings(
         settings = replace(best.settings, borrowed=borrow(own, theirs, seed))
         keep_if_better(settings, fit(own, settings))
     if len(own) <= _MOST_ROWS_TO_INVENT:
-        settings = replace(best.settings, invents_stems=True)
+        settings = replace(best.settings, invents_stems=not usual.invents_stems)
         keep_if_better(settings, fit(own, settings))
     if len(cells) >= _FEWEST_TO_CALIBRATE:
         plain = best

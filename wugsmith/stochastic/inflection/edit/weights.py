@@ -17,6 +17,10 @@ _N_COLUMNS = LATE_CHANGES + 1
 _LENGTH_BITS = 20  # A block is one number: its start, and then its length in so many bits.
 _LENGTH_MASK = (1 << _LENGTH_BITS) - 1
 _ROWS_PER_FEATURE = 2  # A table that is at most half full is quick to search.
+# These keep files small. A key has 32 bits, above those that the hash table does not go by.
+_KEY_SHIFT = 8
+_KEY_MASK = 0xFFFF_FFFF << _KEY_SHIFT
+_STEPS_PER_NAT = 50  # Weights are saved as whole numbers of steps.
 _USED = np.dtype([("features", np.int64), ("entries", np.int64)])
 
 
@@ -31,6 +35,12 @@ class Room(NamedTuple):
 
     features: int
     entries: int
+
+
+@inline
+def shortened(key: int) -> int:
+    """A feature's key as the table holds it. It is never the empty key, 0."""
+    return key & _KEY_MASK | 1
 
 
 @inline
@@ -96,15 +106,15 @@ def used_entries(weights: Weights) -> np.ndarray:
     return weights.entries[: weights.used[0]["entries"]]
 
 
-def to_arrays(weights: Weights, smallest: float = 0.0) -> dict[str, np.ndarray]:
-    """The weights that are not smaller than `smallest`, as they are saved.
+def to_arrays(weights: Weights, smallest: int = 1) -> dict[str, np.ndarray]:
+    """The weights that are not smaller than `smallest` steps, as they are saved.
 
     `keys` and `counts` have a value for each feature; `actions` and `weights` for each entry.
     """
-    values = used_entries(weights)[:, WEIGHT].astype(np.float16)
+    values = np.rint(_STEPS_PER_NAT * used_entries(weights)[:, WEIGHT]).astype(np.int16)
     keys, counts, entries = _list_entries(weights, np.abs(values) >= smallest)
     return {
-        "keys": keys,
+        "keys": (keys >> _KEY_SHIFT).astype(np.uint32),
         "counts": _in_fewest_bytes(counts),
         "actions": _in_fewest_bytes(weights.entries[entries, ACTION]),
         "weights": values[entries],
@@ -137,8 +147,10 @@ def _list_entries(
 
 def from_arrays(arrays: dict[str, np.ndarray], n_actions: int) -> Weights:
     """The reverse of `to_arrays`. These weights can be used, but not trained further."""
-    keys, counts = arrays["keys"].astype(np.int64), arrays["counts"].astype(np.int64)
+    keys = arrays["keys"].astype(np.int64) << _KEY_SHIFT | 1
+    counts = arrays["counts"].astype(np.int64)
     entries = np.stack([arrays["actions"], arrays["weights"]], axis=1, dtype=np.float32)
+    entries[:, WEIGHT] /= _STEPS_PER_NAT
     # Kernels do not check their indices, so a file must be checked here.
     is_action = (entries[:, ACTION] >= 0) & (entries[:, ACTION] < n_actions)
     if counts.sum() != len(entries) or (counts < 0).any() or not is_action.all():
