@@ -1,11 +1,10 @@
-"""Print tables of docs/results.md. With --update, also write them, the plots and the defaults.
+"""The children's model against their rates: `python benchmarks/children.py [--only SECTION...]`.
 
-python benchmarks/children.py [--update] [--only SECTION...]
+With --update, also refit the shipped defaults and draw the plots.
 """
 
 import argparse
 import json
-import re
 import tempfile
 import time
 from functools import cache
@@ -13,7 +12,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from children_variants import held_out_predictions
 from common import command
 
 import wugsmith as ws
@@ -21,7 +19,7 @@ from wugsmith.eval import children as analysis
 from wugsmith.stochastic.child.parameters import DEFAULTS_FILE, NEUTRAL, PRIORS
 from wugsmith.stochastic.child.tuning import typical
 
-PAGE = Path(__file__).parent.parent / "docs" / "results.md"
+IMAGES = Path(__file__).parent.parent / "docs" / "images"
 CODES = {"Polish": "pol", "Estonian": "est", "Finnish": "fin"}
 # As the organisers report them: Pearson r, and items with the right form in the top 10.
 SUBMISSION_R = {"Polish": 0.231, "Estonian": 0.579, "Finnish": 0.463}
@@ -114,15 +112,6 @@ def agreement():
             "Pearson r of the shipped defaults (**in-sample**)": shipped["pearson_r"],
             "Pearson r of the shared task's submission": SUBMISSION_R[language],
         }
-
-    return by_language(rows)
-
-
-def variants():
-    def rows(language):
-        items = data(language)[1]
-        table = held_out_predictions(tuned(language), items, transferred(language).fixed)
-        return table.corrwith(items.rate).to_dict()
 
     return by_language(rows)
 
@@ -241,7 +230,7 @@ def markdown(table):
 
 SECTIONS = {
     section.__name__: section
-    for section in (speed, parameters, agreement, errors, regression, new_nouns, variants)
+    for section in (speed, parameters, agreement, errors, regression, new_nouns)
 }
 
 
@@ -251,17 +240,12 @@ def main():
     parser.add_argument("--only", nargs="+", choices=SECTIONS, default=list(SECTIONS))
     options = parser.parse_args()
     for name in filter(options.only.__contains__, SECTIONS):
-        text = markdown(SECTIONS[name]())
-        print(f"## {name}\n\n{text}", flush=True)
-        if options.update:
-            marked = re.compile(rf"(<!-- {name} -->\n\n)(?:\|.*\n)*\n?")
-            page = PAGE.read_text(encoding="utf-8")
-            PAGE.write_text(marked.sub(rf"\g<1>{text}\n", page).rstrip() + "\n", encoding="utf-8")
+        print(f"## {name}\n\n{markdown(SECTIONS[name]())}", flush=True)
     if options.update and "parameters" in options.only:
         shipped = with_parameters_of(CODES).parameters
         DEFAULTS_FILE.write_text(json.dumps(shipped, indent=2) + "\n", encoding="utf-8")
     if options.update and "errors" in options.only:
-        draw(PAGE.parent / "images")
+        draw(IMAGES)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,8 @@
 """Time every feature through the API and the command line: `python benchmarks/speed.py [NAME...]`.
 
 Each runs on a small input, and on a large one of about ten times the usual size, in a process of
-its own. API times leave out `import wugsmith` and reading; command times include all. Large inputs
+its own. Times are CPU seconds.
+API times leave out `import wugsmith` and reading; command times include all. Large inputs
 are pooled from public files or are simulated. A NAME picks the features that contain it.
 """
 
@@ -13,6 +14,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from common import cases, command, python, show
 
@@ -43,6 +45,38 @@ def solve(model):
         return ws.AnalogySolver(model and ws.load(model)).predict(questions)
 
     return ws.data.read_analogies, work
+
+
+def rivals(work):
+    def read(path):
+        fits = {name: ws.load(name) for name in ("parallel", "serial")}
+        return fits, ws.data.read_observations(path)[["input"]]
+
+    return read, lambda both: work(*both)
+
+
+def german(architecture):
+    """Simulated variation, with free deletion and voicing."""
+    g, pairs = ws.grammar, case("alternations/german.tsv")
+    inventory = g.Inventory(sorted(set("".join(pairs.input + pairs.form)) - {"."}))
+    constraints = [g.Markedness("[-son +voi] ."), g.Markedness("C C ."), g.Ident("voi"), g.Max()]
+    gen = g.Gen(inventory, g.Delete("C"), g.Change("voi"))
+    return architecture(gen, constraints).with_weights([6, 3, 4, 5])
+
+
+def case(name):
+    return pd.read_csv(cases() / name, sep="\t", keep_default_na=False, dtype=str)
+
+
+def with_holes(table, column):
+    return table.assign(**{column: table[column].mask(np.arange(len(table)) % 10 == 0, "?")})
+
+
+def decided(tableaux):
+    """Simulated: the winners of one ranking of the first five constraints."""
+    kept = tableaux.iloc[:, :8]
+    best = kept.sort_values(list(kept)[3:]).drop_duplicates("input").index
+    return kept.assign(frequency=kept.index.isin(best).astype(int))
 
 
 def sweep(path):
@@ -90,6 +124,59 @@ def features():
             lambda t: ws.eval.score(t, t).summary(),
         ),
         "tableaux fit": ("tableaux", "grammar fit {}", str, ws.grammar.fit_tableaux),
+        "inflect fill": ("holes", "inflect fill {}", str, ws.fill_paradigms),
+        "inflect check": ("checked", "inflect check {}", str, ws.check_paradigms),
+        "wug": (
+            "verbs",
+            "wug {} nonce",
+            unimorph,
+            lambda t: ws.WugModel().fit(t).judge(ws.data.read_wug_items("nonce")),
+        ),
+        "grammar fit, noisy": (
+            "choices",
+            "grammar fit {} --theory noisy-hg --sigma 10",
+            str,
+            lambda p: ws.grammar.fit_tableaux(p, theory="noisy-hg", sigma=10),
+        ),
+        "grammar rank": ("winners", "grammar rank {}", str, ws.grammar.rank),
+        "grammar typology": ("winners", "grammar typology {}", str, ws.grammar.typology),
+        "grammar learn": (
+            "pairs",
+            "grammar learn {} -o out",
+            ws.data.read_observations,
+            ws.grammar.learn,
+        ),
+        "grammar predict, serial": (
+            "pairs",
+            "grammar predict serial {} -k 10",
+            *use("serial", lambda m, t: m.predict(t, 10), ws.data.read_observations),
+        ),
+        "grammar disagree": (
+            "pairs",
+            "grammar disagree parallel serial --inputs {}",
+            *rivals(ws.grammar.disagreements),
+        ),
+        "grammar power": (
+            "stimuli",
+            "grammar power parallel serial --inputs {} --speakers 20",
+            *rivals(lambda fits, t: ws.grammar.power(fits, t, speakers=20)),
+        ),
+        "phonotactics fit": (
+            "words",
+            "phonotactics fit {} -o out",
+            *fit(ws.Phonotactics, ws.data.read_words),
+        ),
+        "phonotactics score": (
+            "words",
+            "phonotactics score shapes {}",
+            *use("shapes", lambda m, t: m.goodness(t), ws.data.read_words),
+        ),
+        "proto fill": (
+            "reflexes",
+            "proto fill {}",
+            lambda p: pd.read_csv(p, keep_default_na=False, dtype=str),
+            lambda t: ws.ReflexPredictor().fit(t).fill(t),
+        ),
         "Korean fit": ("responses", "korean fit {} -o out", *fit(ws.korean.KoreanModel, responses)),
         "Korean score": (
             "responses",
@@ -202,7 +289,18 @@ def inputs():
         columns=["language", "model", "metric", "value"],
     )
     text = (cases() / "texts" / "fin.txt").read_text(encoding="utf-8")
+    verbs, pairs = case("wug/eng/lexicon.tsv"), case("alternations/german.tsv")[["input", "form"]]
+    prefixed = [
+        verbs.assign(lemma=f"{c} ə " + verbs.lemma, form=f"{c} ə " + verbs.form) for c in "bdfgklmn"
+    ]
+    shapes = pd.read_csv(cases() / "phonotactics/turkish/words.txt", names=["word"], sep="\t")
+    holes, daughters = (
+        with_holes(finnish, "form"),
+        with_holes(sets.drop(columns="form"), "Cantonese"),
+    )
     usual = {
+        "shapes": shapes[:2000],
+        "nonce": case("wug/eng/judgements.tsv")[["lemma", "tags", "form"]],
         "edit": finnish,
         "affix": finnish,
         "korean": responses,
@@ -214,6 +312,15 @@ def inputs():
         "cells": (cells[:10], cells),
         "forms": (cells[:10], cells[:1000]),
         "tableaux": (tableaux[:100], tableaux),
+        "holes": (holes[:200], holes),
+        "checked": (finnish[:200], finnish),
+        "verbs": (verbs[:500], pd.concat([verbs, *prefixed])),
+        "choices": (tableaux[:100].iloc[:, :9], tableaux[:5000].iloc[:, :9]),
+        "winners": (decided(tableaux[:100]), decided(tableaux)),
+        "pairs": (pairs[:100], pairs),
+        "stimuli": (pairs[:10], pairs[:400]),
+        "words": (shapes[:500], shapes),
+        "reflexes": (daughters[:100], daughters),
         "responses": (responses[:200], speakers),
         "lexicon": (
             lexicon[lexicon.lemma.isin([*items.lemma, *lexicon.lemma[:400]])],
@@ -242,13 +349,17 @@ def prepare(wanted):
                 content.to_csv(f"{kind}.{size}", index=False)
         sizes[kind] = [len(own.split() if isinstance(own, str) else own) for own in both]
     sizes["runs"] = 2, 200
-    usual.pop("rates").to_csv("rates", index=False)
+    for name in ("rates", "nonce"):
+        usual.pop(name).to_csv(name, index=False)
+    german(ws.Parallel).save("parallel")
+    german(ws.HarmonicSerialism).save("serial")
     models = {
         "edit": ws.EditTransducer,
         "affix": ws.AffixTransducer,
         "korean": ws.korean.KoreanModel,
         "child": ws.NoisyRetrieval,
         "proto": ws.SoundCorrespondences,
+        "shapes": ws.Phonotactics,
         "gapping": lambda: ws.GappingResolver("scratch", epochs=1),
     }
     for name, make in models.items():
@@ -259,9 +370,9 @@ def prepare(wanted):
 
 def measure(name, argument):
     *_, read, work = features()[name]
-    data, start = read(argument), time.perf_counter()
+    data, start = read(argument), time.process_time()
     work(data)
-    print(json.dumps(time.perf_counter() - start))
+    print(json.dumps(time.process_time() - start))
 
 
 def main(names):
@@ -274,7 +385,7 @@ def main(names):
             cost = command(*line.format(argument, size).split())
             python(__file__, "--measure", name, argument, out="seconds")
             row[f"API, {size}"] = json.loads(Path("seconds").read_text())
-            row[f"command, {size}"] = cost.seconds
+            row[f"command, {size}"] = cost.cpu_seconds
         row["peak MB"] = f"{cost.megabytes:,.0f}"
         print(name, row, file=sys.stderr, flush=True)
     show(rows, digits=2)
