@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from wugsmith.fst.arrays import explore
 from wugsmith.fst.phonology import marks
-from wugsmith.fst.phonology.operations import BETWEEN, Coalesce, Metathesis
+from wugsmith.fst.phonology.operations import BETWEEN
 from wugsmith.fst.phonology.pairs import NULL, Role
 from wugsmith.fst.phonology.sites import Place, Sites
 from wugsmith.fst.phonology.transducers import Link, Links, Transducer, one_path_each
@@ -158,12 +158,15 @@ class _Builder:
             for number in sorted(self.between(held.before, place)):
                 option = self.sites.options[number]
                 results = option.effects.get(first + BETWEEN + second, ())
-                if results and isinstance(option.operation, Coalesce):
+                if not results or any(self.sites.parts(option.operation, s) for s in held.boundary):
+                    continue
+                is_swap = BETWEEN in results[0]
+                if not is_swap:
                     for result in results:
                         merged = Link(NULL, second, result, Role.MERGED, morpheme)
                         link = Link(second, first, result, Role.PLAIN, its_morpheme)
                         yield link, done._replace(owed=(*boundary, (merged,)))
-                elif results and isinstance(option.operation, Metathesis):
+                else:
                     inserted = (
                         Link.of(NULL, s, morpheme) for s in self._also(NULL, held.gap_options)
                     )

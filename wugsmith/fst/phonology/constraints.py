@@ -11,8 +11,13 @@ import numpy as np
 import pynini
 
 from wugsmith.fst.arrays import Arcs
+from wugsmith.fst.phonology.features import feature_names
+from wugsmith.fst.phonology.notation import check_text
 from wugsmith.fst.phonology.pairs import Pairs
 from wugsmith.fst.phonology.patterns import DOMAINS, Scope, count_matches, count_sites
+
+# The arguments of ready-made constraints that hold notation.
+_NOTATION = ("pattern", "segments", "feature", "context", "tier")
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,9 @@ class Constraint(ABC):
     name: str = field(default="", kw_only=True)
     # Whether its counter reads the allomorphs that were not chosen.
     sees_inert: ClassVar[bool] = False
+
+    def __post_init__(self) -> None:
+        check_text(*(getattr(self, name, "") for name in _NOTATION))
 
     @abstractmethod
     def counter(self, pairs: Pairs) -> Arcs | pynini.Fst:
@@ -157,7 +165,7 @@ class Ident(Constraint):
     """Do not change a feature.
 
     Args:
-        feature: A feature, or a node such as `place`.
+        feature: A feature; or several, or a node such as `place`, which count as one.
         segments: The underlying segments that it protects; by default all.
         context: Where, as in `"_ V"`; by default anywhere.
         within: A label of morphemes, such as `root`, to which it is indexed.
@@ -171,7 +179,7 @@ class Ident(Constraint):
 
     def counter(self, pairs: Pairs) -> Arcs:
         chart = pairs.inventory.chart
-        features = chart.under([self.feature])
+        features = chart.under(feature_names(self.feature))
 
         def differ(underlying: str, surface: str) -> bool:
             if underlying not in chart.rows or surface not in chart.rows:

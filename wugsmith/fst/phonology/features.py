@@ -3,6 +3,7 @@
 Values are 1, -1, and 0 where a feature does not apply or is left open.
 """
 
+import re
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from itertools import combinations
@@ -37,7 +38,6 @@ _SYNONYMS = {
     "hi": "high",
     "lo": "low",
     "round": "rounded rd",
-    "tense": "atr",
     "long": "length",
     "stress": "stressed",
 }
@@ -54,27 +54,39 @@ NODES = {
 # strident. But no change of voicing or manner moves a consonant to another articulator.
 _LARYNGEAL = {"voi", "sg", "cg"}
 _MANNER = {"syl", "son", "cons", "approx", "cont", "delrel", "lat", "nas", "strid", "tap", "trill"}
-_PLACE = {"lab", "cor", "dor", "ant", "distr", "hi", "lo", "back", "front", "round", "tense"}
+_TONGUE_ROOT = {"tense", "atr"}
+_TONGUE_TIP = {"ant", "distr"}
+_PLACE = {"lab", "cor", "dor", "hi", "lo", "back", "front", "round"} | _TONGUE_TIP | _TONGUE_ROOT
 _PROSODIC = {"long", "overlong", "stress", "hitone", "hireg"}
 _TAKES_ALONG = [
-    (_LARYNGEAL, _LARYNGEAL | {"tense"}),
-    (_MANNER, _MANNER | _LARYNGEAL | {"ant", "distr", "tense"}),
-    (_PLACE, _PLACE | {"strid", "delrel"}),
-    (_PROSODIC, {"tense"}),
+    (_LARYNGEAL, _LARYNGEAL | _TONGUE_ROOT),
+    (_MANNER, _MANNER | _LARYNGEAL | _TONGUE_TIP | _TONGUE_ROOT),
+    (_PLACE - _TONGUE_TIP - _TONGUE_ROOT, _PLACE | {"strid", "delrel"}),
+    (_TONGUE_TIP, _PLACE - {"lab"} | {"strid", "delrel"}),
+    (_TONGUE_ROOT, _TONGUE_ROOT | _LARYNGEAL | {"long"}),
+    (_PROSODIC, _TONGUE_ROOT),
 ]
 # A vowel would sooner change its rounding than its height: [+back] makes e into o, not a.
-_COSTS = {"hi": 3, "lo": 3}
+# An obstruent would sooner stay one: [+cont] makes d into ð, not r.
+_COSTS = {"hi": 3, "lo": 3, "son": 3}
 _FAMILIAR = _LARYNGEAL | _MANNER | _PLACE | _PROSODIC | {"velaric", "other"}
 
 # panphon cannot tell these from u, o, a, n and e. Beside those, they get their usual values.
 _LOOKALIKES = {"ü": ("u", "y"), "ö": ("o", "ø"), "ä": ("a", "æ"), "ñ": ("n", "ɲ"), "ɐ": ("e", "a")}
 # Features that panphon lacks, and that follow from its own and from the letter.
-DERIVED = ("dor", "front", "approx", "tap", "trill")
+DERIVED = ("dor", "front", "approx", "tap", "trill", "atr")
+# ATR is not panphon's [tense], which a and ʌ have and ɯ lacks.
+_ADVANCED_VOWELS, _ADVANCED, _RETRACTED = "iyɨʉɯueøɘɵɤoə", "\u0318", "\u0319"
 
 
 def standard(name: str) -> str:
     """panphon's name for a feature, if it has one."""
     return _STANDARD.get(name.casefold(), name.casefold())
+
+
+def feature_names(text: str) -> list[str]:
+    """The names in `back round`, `back, round` or `[back round]`."""
+    return re.findall(r"[^\s,\[\]]+", text)
 
 
 def from_ipa(segment: str, beside: Collection[str] = ()) -> Values:
@@ -84,14 +96,19 @@ def from_ipa(segment: str, beside: Collection[str] = ()) -> Values:
     if segment == "ɐ" and twin in beside:
         row["tense"] = -1
     has = {name for name, value in row.items() if value > 0}
+    if "cons" in has:  # panphon leaves these open for r and ɾ, which would set their place apart.
+        row |= {name: -1 for name in ("hi", "lo", "delrel") if row[name] == 0}
     letter = normalize("NFD", segment)[:1]
+    is_advanced = _ADVANCED in segment or (letter in _ADVANCED_VOWELS and _RETRACTED not in segment)
     is_vocalic = "syl" in has or ("cons" not in has and "hi" in has)
+    is_glottal = letter in "hɦʔ"
     derived = {
-        "dor": is_vocalic or ("cor" not in has and bool({"hi", "back"} & has)),
+        "dor": is_vocalic or ("cor" not in has and bool({"hi", "back"} & has) and not is_glottal),
         "front": is_vocalic and "back" not in has,
-        "approx": "son" in has and letter not in "hɦʔ" and ("nas" not in has or is_vocalic),
+        "approx": "son" in has and not is_glottal and ("nas" not in has or is_vocalic),
         "tap": letter in "ɾɽɺⱱ",
         "trill": letter in "rʀʙ",
+        "atr": is_advanced,
     }
     return row | {name: 1 if holds else -1 for name, holds in derived.items()}
 
@@ -102,7 +119,7 @@ class Chart:
     def __init__(
         self,
         rows: Mapping[str, Values],
-        nodes: Mapping[str, str] | None = None,
+        nodes: Mapping[str, Iterable[str]] | None = None,
         derived: Iterable[str] = (),
     ) -> None:
         self.rows, self.derived = dict(rows), set(derived)
@@ -113,8 +130,8 @@ class Chart:
             present = [self._by_standard.get(member) for member in members.split()]
             if any(present) and node not in self._by_standard:
                 self.nodes[node] = tuple(filter(None, present))
-        for node, members in (nodes or {}).items():
-            self.nodes[node] = self.under(members.replace(",", " ").split())
+        for node, given in (nodes or {}).items():
+            self.nodes[node] = self.under(feature_names(given) if isinstance(given, str) else given)
 
     def find(self, name: str) -> str | None:
         """The chart's own name for a feature, under any of its usual names."""
@@ -128,6 +145,8 @@ class Chart:
                 found += self.nodes[name]
             elif own := self.find(name):
                 found.append(own)
+            elif name[:1] in "+-" and self.find(name[1:]):
+                raise InputError(f"{quote(name)}: name the feature without a sign here")
             else:
                 known = " ".join([*self.names, *self.nodes])
                 raise InputError(f"{quote(name)} is not a feature; choose from {known}")
@@ -147,8 +166,11 @@ class Chart:
         if values.items() <= self.rows[segment].items():
             return [segment]
         changed = {name for name, value in values.items() if self.rows[segment][name] != value}
+        # Where ATR is our addition, it stands in for tenseness.
+        is_of_atr = "atr" in changed & self.derived
+        settled = {*values, "tense"} if is_of_atr else set(values)
         others = {
-            other: self.differences(segment, other) - values.keys()
+            other: self.differences(segment, other) - settled
             for other in among
             if values.items() <= self.rows[other].items()
         }

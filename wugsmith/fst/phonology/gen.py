@@ -7,7 +7,8 @@ import pynini
 from wugsmith.errors import InputError, quote
 from wugsmith.fst.phonology.candidates import Settings, candidates
 from wugsmith.fst.phonology.imported import import_gen
-from wugsmith.fst.phonology.inventory import Inventory
+from wugsmith.fst.phonology.inventory import Inventory, check_inventory
+from wugsmith.fst.phonology.marks import SYLLABLE_EDGE
 from wugsmith.fst.phonology.operations import Fill, Operation, Rule
 from wugsmith.fst.phonology.prosody import Feet, Prosody, check_prosody, with_prosody
 from wugsmith.fst.phonology.sites import Sites
@@ -47,10 +48,11 @@ class Gen:
         *operations: Operation | Prosody | Allomorphs | pynini.Fst,
         fill: bool = True,
     ) -> None:
+        check_inventory(inventory)
         self.inventory, self.operations, self._fills = inventory, operations, fill
         for item in operations:
             if not isinstance(item, Operation | Prosody | Allomorphs | pynini.Fst):
-                raise InputError(f"{quote(item)} is not an operation, such as Change or Delete()")
+                raise InputError(_why_no_operation(item))
             if isinstance(item, Rule) and item.iterative:
                 raise InputError(f"{item} is iterative, which only a rule of OrderedRules can be")
         self._prosody = [item for item in operations if isinstance(item, Prosody)]
@@ -62,6 +64,8 @@ class Gen:
             self._own.append(Fill())
         check_prosody(inventory, self._prosody)
         Sites(inventory, self._own)  # So that a mistake is named where it is made.
+        if self._prosody:
+            _check_no_syllable_edges(self._own)
         self._compiled: dict[tuple[Settings, frozenset[str]], Transducer] = {}
 
     @property
@@ -105,3 +109,21 @@ class Gen:
         else:
             machine = import_gen(self.inventory, self._imported[0], settings.serial)
         return with_prosody(machine, self._prosody, settings.serial) if self._prosody else machine
+
+
+def _why_no_operation(given: object) -> str:
+    if isinstance(given, type):
+        return f"{given.__name__} is not an operation; try {given.__name__}(...)"
+    if isinstance(given, list | tuple):
+        return "a list is not an operation; write Gen(inventory, *operations)"
+    advice = "; try Rule(...)" if isinstance(given, str) else ", such as Change or Delete()"
+    return f"{quote(given)} is not an operation{advice}"
+
+
+def _check_no_syllable_edges(operations: list[Operation]) -> None:
+    for operation in operations:
+        if SYLLABLE_EDGE in operation.context:
+            raise InputError(
+                f"{operation} reads its context from the input, which has no syllables yet; "
+                "leave the . to a constraint, as in Markedness('[+voice] .')"
+            )

@@ -23,6 +23,7 @@ from wugsmith.fst.phonology import marks
 from wugsmith.fst.phonology.bundles import NO_BINDINGS, Bindings, fits, read_bundle
 from wugsmith.fst.phonology.features import DERIVED, Chart, Values, from_ipa
 from wugsmith.fst.phonology.marks import Form, Morphology
+from wugsmith.fst.phonology.notation import check_text
 from wugsmith.fst.phonology.orthography import Orthography
 from wugsmith.fst.phonology.suprasegmentals import Suprasegmentals
 
@@ -43,8 +44,8 @@ class Inventory:
         classes: Names for classes besides `C` and `V`, as in `{"Lax": "p t k"}`.
         hidden: Boundaries of morphemes, which are not pronounced. `#` between words and `.`
             between syllables are always hidden too.
-        nodes: Groups of features, as in `{"colour": "back round"}`, besides `place`, `laryngeal`
-            and `height`.
+        nodes: Groups of features, as in `{"colour": "back round"}`, besides `place`, `laryngeal`,
+            `height`, `tone` and `segment`.
         underspecified: Symbols for inputs, each with the segments that it may become, as in
             `{"A": "a e"}`. It has the features that those share, and 0 for the rest.
         stress: Whether each vowel also comes with main and secondary stress. True writes these as
@@ -68,9 +69,10 @@ class Inventory:
         nodes: Mapping[str, str] | None = None,
         underspecified: Mapping[str, str] | None = None,
         stress: bool | str = False,
-        tones: str | Mapping[str, str] = "",
+        tones: str | Iterable[str] | Mapping[str, str] = "",
         morphemes: str | Iterable[str] = "",
     ) -> None:
+        tones = tones if isinstance(tones, Mapping) else " ".join(_symbols(tones))
         self.classes: dict[str, Form] = {}
         self.chart: Chart
         self.vowels = Suprasegmentals([], False, "")
@@ -99,8 +101,10 @@ class Inventory:
             if results := self.underspecified.get(shape.quality):
                 own = tuple(self.vowels.inheriting(result, segment) for result in results)
                 self.underspecified[segment] = own
-        tone_node = {"tone": " ".join(self.vowels.tones)} if tones else {}
-        self.chart = Chart(rows, {**tone_node, **(nodes or {})}, self.chart.derived | {"main"})
+        tone_node = {"tone": self.vowels.tones} if tones else {}
+        quality = [name for name in self.chart.names if name != "stress"]
+        built_in = tone_node if self.chart.find("segment") else {**tone_node, "segment": quality}
+        self.chart = Chart(rows, {**built_in, **(nodes or {})}, self.chart.derived | {"main"})
 
         self._set_symbols(tuple(rows), _symbols(hidden), _symbols(morphemes))
         vowels = self["[+syl]"] if syllabic else ()
@@ -199,6 +203,7 @@ class Inventory:
         Raises:
             InputError: If it names something that the inventory lacks.
         """
+        check_text(description)
         found: set[str] = set()
         parts = rf"[{NEGATIONS}]\{{[^}}]*\}}|[{NEGATIONS}]?\[[^\]]*\]|[^\s,{{}}]+"
         for part in re.findall(parts, normalize("NFC", description)):
@@ -211,8 +216,19 @@ class Inventory:
             elif part.startswith("["):
                 found.update(fits(part, self.chart, bindings))
             else:
-                raise InputError(f"{quote(part)} is neither a segment nor a class")
+                raise InputError(
+                    f"{quote(part)} is neither a segment nor a class{self._hint(part)}"
+                )
         return tuple(symbol for symbol in self.symbols if symbol in found)
+
+    def _hint(self, unknown_name: str) -> str:
+        names = sorted([*self.symbols, *self.classes], key=len, reverse=True)
+        pieces = re.findall("|".join(map(re.escape, names)), unknown_name)
+        if "".join(pieces) == unknown_name:
+            return f"; put spaces between items, as in {quote(' '.join(pieces))}"
+        if "*" in unknown_name:
+            return "; a constraint needs no *, and any number of C is C0"
+        return ""
 
     def _unescaped(self, name: str) -> str:
         literal = name.removeprefix("\\")
@@ -281,6 +297,12 @@ class Inventory:
 
     def __repr__(self) -> str:
         return f"Inventory({' '.join(self.segments)!r})"
+
+
+def check_inventory(given: object) -> None:
+    """Refuse anything else where an inventory is due."""
+    if not isinstance(given, Inventory):
+        raise InputError(f"the first argument must be an Inventory(...), not {quote(given)}")
 
 
 def _symbols(symbols: str | Iterable[str]) -> Form:

@@ -87,6 +87,8 @@ class Morphology:
         for own, labels in morphemes:
             symbols = word[own]
             if "red" in labels and all(symbol in self.labels for symbol in symbols):
+                if OPEN_CHOICE in copy and CLOSE_CHOICE in copy:
+                    raise InputError("RED cannot copy a root that offers allomorphs")
                 symbols += copy
             if own == root:
                 parts += symbols

@@ -75,6 +75,24 @@ def read_pattern(text: str, known: Collection[str]) -> Row:
     return row
 
 
+def check_text(*arguments: object) -> None:
+    """Refuse a list where notation is due."""
+    for given in arguments:
+        if isinstance(given, list | tuple | set):
+            example = " ".join(map(str, given))
+            raise InputError(f"write {quote(given)} as one string, as in {quote(example)}")
+
+
+def split_items(text: str) -> list[str]:
+    """The notation of each part of a row: `{p, t} [+syl -hi]` has two."""
+    reader, found = _Reader(normalize("NFC", text), known=text.split()), []
+    while reader.ahead():
+        start = reader.place
+        reader.part(depth=0)
+        found.append(reader.text[start : reader.place])
+    return found
+
+
 def split_context(context: str) -> tuple[str, str]:
     """The two sides of `C _ D`."""
     sides = re.split(r"_+(?![^\[]*\])", context or "_")
@@ -124,14 +142,14 @@ class _Reader:
             self.fail("the brackets are too deep")
         parts = []
         while self.ahead() and self.ahead() not in "),}":
-            part = self._part(depth)
+            part = self.part(depth)
             if self.text.startswith(_ANY_NUMBER, self.place):
                 self.place += 1
                 part = Optional(part, repeats=True)
             parts.append(part)
         return Row(tuple(parts))
 
-    def _part(self, depth: int) -> Pattern:
+    def part(self, depth: int) -> Pattern:
         opening = self.place
         if match := _ITEM.match(self.text, self.place):
             self.place = match.end()

@@ -6,6 +6,7 @@
 """
 
 import re
+from collections import ChainMap
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from itertools import product
@@ -14,10 +15,18 @@ from typing import TYPE_CHECKING, NamedTuple
 from wugsmith import limits
 from wugsmith.errors import InputError, quote
 from wugsmith.fst.phonology.bundles import NO_BINDINGS, Bindings, values
-from wugsmith.fst.phonology.features import Values
+from wugsmith.fst.phonology.features import Values, feature_names
 from wugsmith.fst.phonology.inventory import Inventory
 from wugsmith.fst.phonology.marks import Form
-from wugsmith.fst.phonology.notation import NULLS, Either, Item, read_pattern, split_context
+from wugsmith.fst.phonology.notation import (
+    NULLS,
+    Either,
+    Item,
+    check_text,
+    read_pattern,
+    split_context,
+    split_items,
+)
 from wugsmith.fst.phonology.pairs import NULL
 
 # What each symbol may become. The null symbol stands for a gap, or for deletion.
@@ -34,6 +43,7 @@ class Operation:
     Args:
         tier: A class. The context looks past all other segments.
         within: A label of morphemes, such as `root`, `affix` or `red`, to which it is confined.
+            With `morpheme` or `word`, its context must lie in the same one.
     """
 
     _: KW_ONLY
@@ -45,6 +55,9 @@ class Operation:
         @property
         def context(self) -> str:
             """Where it applies, as in `C _ #`."""
+
+    def __post_init__(self) -> None:
+        check_text(*vars(self).values())
 
     @property
     def most_in_a_gap(self) -> int:
@@ -136,7 +149,7 @@ class Change(Operation):
         return found
 
     def _free(self, inventory: Inventory) -> tuple[str, ...]:
-        return inventory.chart.under(re.findall(r"[^\s,\[\]]+", self.features))
+        return inventory.chart.under(feature_names(self.features))
 
     def spends(self, inventory: Inventory, symbol: str, result: str) -> frozenset[object]:
         before, after = inventory.features[symbol], inventory.features[result]
@@ -187,6 +200,7 @@ class Insert(Operation):
     most: int = field(default=1, kw_only=True, repr=False)
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if self.most not in range(1, limits.INSERTIONS + 1):
             raise InputError(f"`most` must be a whole number from 1 to {limits.INSERTIONS}")
 
@@ -293,8 +307,8 @@ def _specified(inventory: Inventory, symbols: Form) -> list[str]:
 
 
 class _Parts(NamedTuple):
-    target: str
-    result: str
+    targets: list[str]
+    results: list[str]
     context: str
 
 
@@ -303,8 +317,10 @@ class Rule(Operation):
     """`A -> B / C _ D`, as an operation of GEN or as one of `OrderedRules`.
 
     Args:
-        notation: The rule. A may be `∅`. B is a segment, `∅`, or feature values; these leave a
-            segment as it is if the inventory has no counterpart with them.
+        notation: The rule. A may be `∅`. B is a segment, a tone, `∅`, or feature values; these
+            leave a segment as it is if the inventory has no counterpart with them.
+            `{k, g} -> {tʃ, dʒ}` pairs its lists in order. `s k -> k s` swaps two segments, and
+            `a i -> e` merges two; feature values then change the first.
         name: The name of its weight; by default its notation.
         obligatory: In `OrderedRules`, whether it always applies, and so has no weight.
         iterative: In `OrderedRules`, `"rightward"` or `"leftward"` makes it sweep through the word
@@ -323,19 +339,30 @@ class Rule(Operation):
     iterative: str = ""
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if self.iterative not in ("", RIGHTWARD, LEFTWARD):
             raise InputError(f"`iterative` must be {RIGHTWARD!r} or {LEFTWARD!r}")
-        self._parts()
+        if self.is_of_two and self.iterative:
+            raise InputError(f"{self} has two segments, and so cannot be iterative")
+
+    @property
+    def is_of_two(self) -> bool:
+        """Whether it swaps or merges two segments."""
+        return len(self._parts().targets) == 2
 
     def _parts(self) -> _Parts:
         match = re.fullmatch(r"(.+?)(?:-+>|→)([^/]+)(?:/(.*))?", self.notation.strip(), re.DOTALL)
-        if not match or not (_is_one_item(match[1]) and _is_one_item(match[2])):
+        targets, results = (split_items(match[side]) if match else [] for side in (1, 2))
+        is_of_two = len(targets) == 2 and not set(NULLS).intersection(targets + results)
+        is_change = len(results) == 1 and (len(targets) == 1 or is_of_two)
+        is_swap = is_of_two and results == targets[::-1]
+        if not (match and (is_change or is_swap) and all(map(_is_one_item, targets + results))):
             raise InputError(
-                f"the rule {quote(self.notation, 80)} is not 'A -> B / C _ D' "
-                "with one segment or class on each side of the arrow"
+                f"{self} is not 'A -> B / C _ D' with one segment or class on each side of the "
+                "arrow, nor a merger 'A B -> C' or a swap 'A B -> B A'"
             )
         split_context(match[3])
-        return _Parts(match[1].strip(), match[2].strip(), match[3] or "")
+        return _Parts(targets, results, match[3] or "")
 
     @property
     def context(self) -> str:
@@ -343,37 +370,66 @@ class Rule(Operation):
 
     @property
     def focus(self) -> str:
-        return f"{self._parts().target} {self._parts().result}"
+        return " ".join(self._parts().targets + self._parts().results)
 
     def effects(self, inventory: Inventory, bindings: Bindings = NO_BINDINGS) -> Effects:
-        target, result, _ = self._parts()
-        found = {}
-        for symbol in (NULL,) if target in NULLS else inventory.members(target, bindings):
-            if result in NULLS:
-                options = [NULL]
-            elif symbol in inventory.segments and result.startswith("["):
-                wanted = values(result, inventory.chart, bindings)
-                options = _with_values(inventory, symbol, wanted)
-            else:
-                named = inventory.members(result, bindings, as_written=True)
-                options = [inventory.vowels.inheriting(segment, symbol) for segment in named]
-            if len(options) > 1:
-                raise InputError(
-                    f"it could turn {symbol or '∅'} into {' or '.join(options)}; say which"
-                )
-            if options and options != [symbol]:
-                found[symbol] = tuple(options)
-        return found
+        targets, results, _ = self._parts()
+        if len(results) == 2:
+            return Metathesis(targets[0], targets[1]).effects(inventory, bindings)
+        changes = _changes(inventory, targets[0], results[0], bindings)
+        if len(targets) == 1:
+            return {symbol: (result,) for symbol, result in changes.items() if result != symbol}
+        seconds = inventory.surface(inventory.members(targets[1], bindings))
+        return {a + BETWEEN + b: (changes[a],) for a, b in product(changes, seconds)}
 
     def why_idle(self, inventory: Inventory) -> str:
-        target, result, _ = self._parts()
-        for side in (target, result):
+        targets, results, _ = self._parts()
+        for side in targets + results:
             if side not in NULLS and not re.search("[αβγδ]\\w", side) and not inventory[side]:
                 return f"no segment of the inventory is {side}"
-        return f"no segment that is {target} has a counterpart, other than itself, that is {result}"
+        return (
+            f"no segment that is {targets[0]} has a counterpart, other than itself, "
+            f"that is {results[0]}"
+        )
 
     def __str__(self) -> str:
         return f"the rule {quote(self.notation, 80)}"
+
+
+def _changes(inventory: Inventory, target: str, result: str, bindings: Bindings) -> dict[str, str]:
+    """What `target -> result` makes of each symbol that has a counterpart."""
+    sources, outcomes = _listed(target), _listed(result)
+    if len(sources) == len(outcomes) > 1:
+        each = [_changes(inventory, a, b, bindings) for a, b in zip(sources, outcomes, strict=True)]
+        return dict(ChainMap(*each))
+    found, vowels = {}, inventory.vowels
+    for symbol in (NULL,) if target in NULLS else inventory.members(target, bindings):
+        if result in NULLS:
+            options = [NULL]
+        elif result in vowels.tones and symbol in vowels.shapes:
+            options = [vowels.toned(symbol, result)]
+        elif symbol in inventory.segments and result.startswith("["):
+            options = _with_values(inventory, symbol, values(result, inventory.chart, bindings))
+        else:
+            named = inventory.members(result, bindings, as_written=True)
+            options = [vowels.inheriting(segment, symbol) for segment in named]
+            if symbol == NULL:  # What is inserted has no stress or tone unless the rule says so.
+                plain = [
+                    s for s in options if s not in vowels.shapes or vowels.shapes[s].quality == s
+                ]
+                options = plain or options
+        if len(options) > 1:
+            raise InputError(
+                f"it could turn {symbol or '∅'} into {' or '.join(options)}; say which"
+            )
+        if options:
+            found[symbol] = options[0]
+    return found
+
+
+def _listed(item: str) -> list[str]:
+    """The members of `{p, t}`, or else the item itself."""
+    return re.findall(r"!?\[[^\]]*\]|[^\s,{}]+", item) if item.startswith("{") else [item]
 
 
 def _with_values(inventory: Inventory, segment: str, wanted: Values) -> list[str]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from itertools import pairwise
 from unicodedata import normalize
 
 from wugsmith import limits
@@ -32,9 +33,7 @@ class Orthography:
         )
 
     def _tidied(self, word: str) -> str:
-        word = normalize("NFC", word)
-        if word.strip() == "∅":
-            return ""
+        word = normalize("NFC", word).replace("∅", "")
         if self._vowels.has_stress and not self._segments & set("()"):
             word = word.translate(_FEET)
         if "R" not in self._segments:
@@ -66,6 +65,20 @@ class Orthography:
         if not re.fullmatch(r"(\{,*\})*", choices):
             raise InputError(f"{quote(word)}: write allomorphs in braces, as in {{a, an}}")
         return form
+
+    def check_spaces(self, word: str) -> None:
+        """Refuse an input whose spaces seem to part words, which would be read as one."""
+        if len(word.split()) < 2:
+            return
+        chunks = [self._token.findall(chunk) for chunk in self._tidied(word).split()]
+        if all(len(_without(chunk, self._hidden)) <= 1 for chunk in chunks):
+            return
+        for before, after in pairwise(chunks):
+            is_needed = self._token.findall("".join(before + after)) != before + after
+            if not (is_needed or before[-1] in self._hidden or after[0] in self._hidden):
+                raise InputError(
+                    f"the spaces in {quote(word)} do not part its segments; write # between words"
+                )
 
     def readings(self, word: str) -> list[Form]:
         """Every way to divide a heard form, without its hidden structure."""
@@ -127,6 +140,8 @@ def _without(form: Sequence[str], symbols: Collection[str]) -> Form:
 def _lacking(word: str, symbol: str) -> InputError:
     # The code point tells look-alikes apart, such as IPA's ɡ and the keyboard's g.
     hints = {"<": "; list labels in its `morphemes`", "ˈ": "; give it `stress=True`"}
+    hints |= dict.fromkeys("-=", "; write + between morphemes, or list it in `hidden`")
+    hints |= dict.fromkeys("/[", "; leave out slashes and brackets")
     return InputError(
         f"{quote(word)} has {quote(symbol)}, which the inventory lacks "
         f"(U+{ord(symbol):04X}){hints.get(symbol, '')}"

@@ -13,7 +13,7 @@ import numpy as np
 from wugsmith import limits
 from wugsmith.errors import InputError
 from wugsmith.fst.arrays import Arcs
-from wugsmith.fst.phonology.bundles import Bindings, all_bindings
+from wugsmith.fst.phonology.bundles import VARIABLES, Bindings, all_bindings
 from wugsmith.fst.phonology.marks import WORD_EDGE
 from wugsmith.fst.phonology.notation import (
     Either,
@@ -33,6 +33,9 @@ EDGE = -1
 _MATCHED = -1
 # The values of `within` that are no labels of morphemes.
 DOMAINS = ("", "morpheme", "word")
+_WORD_EDGE = Item(surface=WORD_EDGE)
+# No pattern can write this item. It matches only the edge of the whole input.
+_INPUT_EDGE = Item()
 
 
 @dataclass(frozen=True)
@@ -80,8 +83,8 @@ def count_matches(pairs: Pairs, pattern: str, scope: Scope = ANYWHERE) -> Arcs:
     """The counter of the places where a match of a pattern ends."""
     row = pairs.read(pattern)
     only_edges = all(item.surface == WORD_EDGE for item in items(row))
-    last = [part for part in row.parts if part != Item(surface=WORD_EDGE)][-1:]
-    if only_edges or isinstance(last[0], Optional):
+    required = [part for part in row.parts if not isinstance(part, Optional)]
+    if only_edges or isinstance(row.parts[-1], Optional) or required == [_WORD_EDGE]:
         raise InputError("a pattern must end in a segment or class that is not optional")
     is_two_level = any(item.underlying for item in list(items(row))[:-1])
     view = _view(pairs, row, is_two_level, scope)
@@ -192,6 +195,8 @@ def _view(pairs: Pairs, pattern: Pattern, is_two_level: bool, scope: Scope) -> _
     invisible = (level == NULL) | pairs.structure
     everything = np.ones(len(pairs), dtype=bool)
     on_tier = np.isin(level, list(pairs.members(scope.tier))) if scope.tier else everything
+    if scope.tier:
+        _check_on_tier(pairs, pattern, is_two_level, scope.tier)
     if scope.within:
         named |= {WORD_EDGE} if scope.within == "word" else set(inventory.morphology.boundaries)
     return _View(
@@ -201,6 +206,34 @@ def _view(pairs: Pairs, pattern: Pattern, is_two_level: bool, scope: Scope) -> _
         if scope.touching
         else everything,
     )
+
+
+def _check_on_tier(pairs: Pairs, pattern: Pattern, is_two_level: bool, tier: str) -> None:
+    visible = {*pairs.members(tier), *pairs.inventory.hidden, NULL}
+    for item in items(pattern):
+        side = item.underlying if is_two_level else item.surface
+        if side and set(side).isdisjoint(VARIABLES) and not visible & pairs.members(side):
+            raise InputError(f"{side} is not on the tier {tier}, and so can never match")
+
+
+def _doubling_edges(row: Row) -> list[Pattern]:
+    """A row's parts, where `# #` also matches the edge of the input, as it does in SPE."""
+
+    def may_be_edge(part: Pattern) -> bool:
+        if isinstance(part, Either):
+            return any(map(may_be_edge, part.options))
+        return part in (_WORD_EDGE, Row((_WORD_EDGE,)))
+
+    parts: list[Pattern] = []
+    for part in row.parts:
+        if parts and may_be_edge(parts[-1]) and may_be_edge(part):
+            in_turn = Row(
+                (parts[-1], Row(()), part)
+            )  # The empty row keeps them from joining again.
+            parts[-1] = Either((in_turn, _INPUT_EDGE))
+        else:
+            parts.append(part)
+    return parts
 
 
 class _Positions:
@@ -218,14 +251,16 @@ class _Positions:
             sides = filter(None, (pattern.underlying, pattern.surface))
             edges = {WORD_EDGE, *self.pairs.syllable_edges}
             is_edge = all(edges & self.pairs.members(side, bindings) for side in sides)
-            fitting = self.pairs.matching(pattern, bindings) & self.inside
+            fitting = (
+                self.pairs.matching(pattern, bindings) & self.inside & (pattern != _INPUT_EDGE)
+            )
             self.fits.append(np.append(fitting, is_edge))
             self.followers.append(set(after))
             return {len(self.fits) - 1}
         if isinstance(pattern, Either):
             return set().union(*(self.add(option, bindings, after) for option in pattern.options))
         if isinstance(pattern, Row):
-            for part in reversed(pattern.parts):
+            for part in reversed(_doubling_edges(pattern)):
                 after = self.add(part, bindings, after)
             return after
         if not pattern.repeats:

@@ -16,7 +16,7 @@ from wugsmith.fst.phonology import marks
 from wugsmith.fst.phonology.inventory import Inventory
 from wugsmith.fst.phonology.operations import Effects, Operation
 from wugsmith.fst.phonology.pairs import NULL, Pairs
-from wugsmith.fst.phonology.patterns import Context, Scope, contexts, side_by_side
+from wugsmith.fst.phonology.patterns import DOMAINS, Context, Scope, contexts, side_by_side
 
 
 @dataclass(frozen=True)
@@ -101,16 +101,24 @@ class Sites:
     def between(self, before: Place, after: Place) -> frozenset[int]:
         """The options whose contexts hold around the stretch between two places."""
         holding = self._has_left[before.left] & self._has_right[after.right]
-        domains = {"", *before.morpheme}
+        domains = {*DOMAINS, *before.morpheme}
         return frozenset(n for n in holding if self.options[n].operation.within in domains)
+
+    def parts(self, operation: Operation, symbol: str) -> bool:
+        """Whether a hidden symbol keeps an operation from swapping or merging its neighbours."""
+        if operation.within == "word":
+            return symbol == marks.WORD_EDGE
+        return bool(operation.within) and symbol in self.inventory.morphology.boundaries
 
 
 def _options(pairs: Pairs, operation: Operation) -> list[tuple[Context, Effects]]:
     inventory = pairs.inventory
     try:
-        if operation.within:
+        is_domain = operation.within in DOMAINS
+        if not is_domain:
             inventory.morphology.check_label(operation.within)
-        own = contexts(pairs, operation.context, operation.focus, Scope(operation.tier))
+        scope = Scope(operation.tier, operation.within if is_domain else "")
+        own = contexts(pairs, operation.context, operation.focus, scope)
         effects = [operation.effects(inventory, context.bindings) for context in own]
     except InputError as error:
         raise InputError(f"{operation}: {error}") from None

@@ -86,6 +86,10 @@ class Suprasegmentals:
         """The same vowel at another level of stress."""
         return self.spelled[self.shapes[vowel]._replace(stress=level)]
 
+    def toned(self, vowel: str, tone: str) -> str:
+        """The same vowel with another tone."""
+        return self.spelled[self.shapes[vowel]._replace(tone=tone)]
+
 
 def _marked(vowel: str, mark: str) -> str:
     """An accent goes on a long vowel's or a diphthong's first letter; anything else follows it."""

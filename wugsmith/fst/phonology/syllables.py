@@ -112,6 +112,8 @@ class _OnSonority(Constraint):
         inventory = pairs.inventory
         events: dict[str, int | str] = dict.fromkeys(pairs.syllable_edges, _EDGE)
         events |= dict.fromkeys(inventory.classes["V"], _VOWEL)
+        if not scale and not all(map(inventory.chart.find, ("son", "nas", "cons"))):
+            raise InputError("give it a `scale`: the default needs sonorant, nasal and consonantal")
         for level, members in enumerate((scale or _SCALE).split("<")):
             events = dict.fromkeys(inventory[members], level) | events
         for consonant in set(inventory.classes["C"]) - events.keys():

@@ -15,7 +15,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from wugsmith.errors import InputError, quote
 from wugsmith.fst.phonology.constraints import Constraint
 from wugsmith.fst.phonology.gen import Gen
-from wugsmith.fst.phonology.inventory import Inventory
+from wugsmith.fst.phonology.inventory import Inventory, check_inventory
 from wugsmith.fst.phonology.operations import Rule
 from wugsmith.stochastic.grammar.base import Grammar
 from wugsmith.stochastic.grammar.compiling import (
@@ -100,7 +100,7 @@ class Stratal(Grammar):
         )
         gens = gen if isinstance(gen, Mapping) else dict.fromkeys(strata, gen)
         if not isinstance(constraints, Mapping):
-            constraints = dict.fromkeys(strata, tuple(constraints))
+            constraints = dict.fromkeys(strata, checked(constraints))
         listed = {stratum: checked(own) for stratum, own in constraints.items()}
         inventory = _inventory_of(gens[strata[0]])
         if any(_inventory_of(own) is not inventory for own in gens.values()):
@@ -150,8 +150,9 @@ class OrderedRules(Grammar):
     def __init__(
         self, inventory: Inventory, rules: Iterable[Rule | str] | Mapping[str, Iterable[Rule | str]]
     ) -> None:
+        check_inventory(inventory)
         orders = {
-            name: [rule if isinstance(rule, Rule) else Rule(rule) for rule in order]
+            name: _rules(order)
             for name, order in (rules.items() if isinstance(rules, Mapping) else [("", rules)])
         }
         distinct = list(dict.fromkeys(rule for order in orders.values() for rule in order))
@@ -161,3 +162,11 @@ class OrderedRules(Grammar):
         if not distinct or len(set(numbered.values())) < len(numbered):
             raise InputError("give at least one rule, and no order twice")
         super().__init__(Chain(Segments(inventory), stages, numbered), signed=True)
+
+
+def _rules(order: Iterable[Rule | str]) -> list[Rule]:
+    listed = [order] if isinstance(order, Rule | str) else list(order)
+    for rule in listed:
+        if not isinstance(rule, Rule | str):
+            raise InputError(f"{quote(rule)} is not a rule; write one as in 't -> ∅ / C _ #'")
+    return [rule if isinstance(rule, Rule) else Rule(rule) for rule in listed]

@@ -117,7 +117,7 @@ class Grammar:
         """The grammar under weights of your own, to predict or simulate.
 
         Args:
-            weights: By name, where any not named are 0; or in the order of `names`.
+            weights: By name or constraint, where any not named are 0; or in the order of `names`.
             theory: As for `fit`; or `hg`; or `ot`, for which a higher value is a higher rank.
             lapse: A rate of guessing among GEN's forms.
 
@@ -128,6 +128,7 @@ class Grammar:
             InputError: If a name is unknown, or a weight is not finite.
         """
         if isinstance(weights, Mapping | pd.Series):
+            weights = {str(name): weight for name, weight in weights.items()}
             check_names(weights.keys(), self.names)
             weights = [weights.get(name, 0.0) for name in self.names]
         theta = np.array(weights, dtype=float)

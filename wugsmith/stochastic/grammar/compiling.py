@@ -35,6 +35,8 @@ _FAITHFULNESS, _MARKEDNESS, _RULE_ODDS = 5.0, 0.5, -2.5
 
 def checked(constraints: Iterable[Constraint]) -> list[Constraint]:
     """Constraints as a list, each with a name of its own."""
+    if not isinstance(constraints, Iterable):
+        raise InputError("give GEN first, and then a list of constraints")
     listed = list(constraints)
     for item in listed:
         if not isinstance(item, Constraint):

@@ -39,6 +39,7 @@ class Segments:
     def parse(self, word: str) -> str:
         """The form of an input."""
         core, base = self.split_base(self.encode(self.inventory.parse(word)))
+        self.inventory.orthography.check_spaces(word)
         edge = self._letters[marks.WORD_EDGE]
         core = edge.join(map(self._spelled_out, core.split(edge)))
         return core + base if self.keeps_base else core

@@ -188,6 +188,7 @@ class Generated(Stage):
         if not len(goals) and (lattice.roots < 0).any():
             word = quote(self.spelling.spell(forms[int(lattice.roots.argmin())]))
             advice = "; allomorphs need Allomorphs() in GEN" if "{" in word else ""
+            advice = advice or "; if GEN builds syllables, each word needs a vowel"
             raise InputError(f"GEN has no candidate for the input {word}{advice}")
         return lattice
 
