@@ -1,7 +1,9 @@
-"""Fit the constants of the analogy solver: `python benchmarks/analogy_weights.py costs detection`.
+"""Fit the analogy solver: `python benchmarks/analogy_weights.py costs detection untrained`.
 
 `costs` prints the untrained solver's costs, and `detection` rewrites the detector's weights.
 Both use training files of SIGMORPHON 2019, without the languages that the docs report on.
+`untrained` rewrites the weights that are used without a model, and follows `detection`.
+It adds the training files of the languages that the docs report on.
 """
 
 import json
@@ -17,7 +19,7 @@ import wugsmith as ws
 from wugsmith.data.analogies.files import analogy_rows
 from wugsmith.data.analogies.permutations import is_trivial
 from wugsmith.data.inflection.spelling import compose
-from wugsmith.stochastic.analogy import detection
+from wugsmith.stochastic.analogy import affixes, detection
 from wugsmith.stochastic.analogy.formal import FormalSolver
 from wugsmith.stochastic.analogy.lattice import Costs
 from wugsmith.stochastic.analogy.relations import Relations
@@ -25,6 +27,9 @@ from wugsmith.stochastic.inflection.cells import letters_of
 
 LANGUAGES = "bashkir czech danish dutch english estonian greek hebrew irish italian".split()  # noqa: SIM905
 LANGUAGES += ["basque", "latin", "persian", "polish", "sanskrit", "sorani", "swahili", "zulu"]
+REPORTED = ["arabic", "finnish", "georgian", "german", "hungarian", "japanese", "maltese"]
+REPORTED += ["navajo", "russian", "spanish", "turkish"]
+WEIGHTS = Path(detection.__file__).with_suffix(".json")
 
 
 def rows(language):
@@ -52,23 +57,25 @@ def costs():
 def examples(table, rng):
     """Valid forms weigh as much as the rest: invalid forms, and D taken from the wrong row."""
     weighted = []
+    forms, paradigms = table.form.to_numpy(), table.groupby("lemma").indices
     for a, b, c, d in words(ws.data.Analogies(table, trivial=False).sample(400)):
         invalid = ws.data.invalid_forms((a, b, c, d))
         invalid = [invalid[n] for n in rng.choice(len(invalid), 3)] if invalid else []
-        siblings = table.form[table.lemma == compose(c)].tolist()
-        wrong = letters_of([rng.choice(table.form), rng.choice(siblings or table.form)])
+        siblings = forms[paradigms.get(compose(c), slice(None))]
+        wrong = letters_of([rng.choice(forms), rng.choice(siblings)])
         weighted += [((a, b, c, d), 1, 1.0), *((form, 0, 0.3) for form in invalid)]
         weighted += [((a, b, c, other), 0, 0.05) for other in wrong if other != d]
     return [example for example in weighted if not is_trivial(example[0])]
 
 
-def logistic(cues, labels, weights):
+def logistic(cues, labels, weights, steps=15_000):
     def loss(w):
         logits = cues @ w
         value = weights @ (np.logaddexp(0, logits) - labels * logits) + 0.25 * w @ w
         return value, cues.T @ (weights * (expit(logits) - labels)) + 0.5 * w
 
-    return minimize(loss, np.zeros(cues.shape[1]), jac=True, method="L-BFGS-B").x.round(3)
+    start = np.zeros(cues.shape[1])
+    return minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": steps}).x.round(3)
 
 
 def detector():
@@ -84,10 +91,26 @@ def detector():
         for own, of_letters, (train, _, _) in zip(quadruples, cues, splits, strict=True)
     ]
     model = logistic(np.vstack(informed), labels, weights)
-    text = json.dumps({"letters": letters.tolist(), "model": model.tolist()})
-    Path(detection.__file__).with_suffix(".json").write_text(text + "\n")
+    save(letters=letters.tolist(), model=model.tolist())
+
+
+def untrained():
+    """Near misses are refused by rule, so they are left out."""
+    rng = np.random.default_rng(0)
+    tables = [*map(rows, LANGUAGES)]
+    tables += [analogy_rows("sigmorphon2016", language, "train") for language in REPORTED]
+    drawn = [own for table in tables for own in examples(table, rng)]
+    drawn = [example for example in drawn if not affixes.is_near_miss(example[0])]
+    quadruples, labels, weights = zip(*drawn, strict=True)
+    of_letters = detection.letter_cues(quadruples) @ json.loads(WEIGHTS.read_text())["letters"]
+    cues = detection.untrained_cues(quadruples, of_letters)
+    save(untrained=logistic(cues, np.array(labels), np.array(weights), steps=150).tolist())
+
+
+def save(**weights):
+    WEIGHTS.write_text(json.dumps(json.loads(WEIGHTS.read_text()) | weights) + "\n")
 
 
 if __name__ == "__main__":
     for name in sys.argv[1:]:
-        {"costs": costs, "detection": detector}[name]()
+        {"costs": costs, "detection": detector, "untrained": untrained}[name]()

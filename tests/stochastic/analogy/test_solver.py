@@ -135,3 +135,8 @@ def test_commands(run, write):
         ["cat", "cats", "dog", "1", "dogs"],
     ]
     assert "line 2" in solved.err
+
+
+def test_a_model_refuses_a_form_of_another_cell(informed):
+    asked = [("habla", "hablas", "canta", form) for form in ("cantas", "cantan")]
+    assert (informed.check(asked).probability > 0.5).tolist() == [True, False]

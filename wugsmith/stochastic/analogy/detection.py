@@ -2,6 +2,7 @@
 
 A word is a vector of n-grams. In an analogy, B - A points the way that D - C does, and C - A
 the way that D - B does. A model of inflection adds how likely both pairs are to fill one cell.
+Without one, the words' stems and affixes are weighed instead.
 """
 
 import json
@@ -15,14 +16,15 @@ import numpy as np
 from scipy import sparse
 
 from wugsmith.data.analogies.permutations import is_trivial
+from wugsmith.stochastic.analogy import affixes
+from wugsmith.stochastic.analogy.affixes import Quadruple
 from wugsmith.stochastic.analogy.relations import Relations
 from wugsmith.stochastic.inflection.grams import gram_matrix, gram_numbers
-
-Quadruple = tuple[str, str, str, str]
 
 _GUESSES = 2  # Of each pair's relation, and of both pairs' together.
 _CERTAIN, _PLAIN = 40.0, 6.0  # Logits. Where the letters make it plain, the model is not asked.
 _SURE = 12.0  # Nats. Stronger evidence counts as this.
+_NEAR_MISS = -2.0  # The highest logit of a near miss, where there is no model: one chance in eight.
 _GRAM_SIZES = (1, 2, 3)
 _TIE_BREAK = 1e-6
 _GUESS_SCALE = 3  # Brings the quick guesses to about the range of the other cues.
@@ -39,7 +41,11 @@ class _Cues(NamedTuple):
 
 def logits(quadruples: Sequence[Quadruple], relations: Relations | None) -> np.ndarray:
     found = letter_cues(quadruples) @ _weights()["letters"]
-    if relations and len(unsure := np.flatnonzero(np.abs(found) < _PLAIN)):
+    is_near_miss = np.array(list(map(affixes.is_near_miss, quadruples)))
+    if not relations:
+        found = untrained_cues(quadruples, found) @ _weights()["untrained"]
+        found[is_near_miss] = found[is_near_miss].clip(max=_NEAR_MISS)
+    elif len(unsure := np.flatnonzero((np.abs(found) < _PLAIN) | is_near_miss)):
         cues = model_cues([quadruples[n] for n in unsure.tolist()], relations, found[unsure])
         found[unsure] = cues @ _weights()["model"]
     return np.where(list(map(is_trivial, quadruples)), _CERTAIN, found)
@@ -75,6 +81,12 @@ def _compare(*words: sparse.csr_array) -> _Cues:
         larger_change=shares.max(axis=0),
         one_is_empty=1.0 * (sizes.min(axis=0) == 0),
     )
+
+
+def untrained_cues(quadruples: Sequence[Quadruple], of_letters: np.ndarray) -> np.ndarray:
+    """`of_letters` holds the logits from the letters alone."""
+    scaled = of_letters.clip(-_SURE, _SURE) / _SURE
+    return _products(np.vstack([scaled, affixes.affix_cues(quadruples)]))
 
 
 def model_cues(
@@ -117,5 +129,5 @@ def _products(cues: np.ndarray) -> np.ndarray:
 
 @cache
 def _weights() -> dict[str, list[float]]:
-    """`benchmarks/analogy_weights.py` fits them, on languages of SIGMORPHON 2019."""
+    """`benchmarks/analogy_weights.py` fits them, on training files of SIGMORPHON's tasks."""
     return json.loads(files(__package__).joinpath("detection.json").read_text(encoding="utf-8"))
