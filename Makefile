@@ -1,7 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
+OLDEST := .venv/oldest
+# The tests' arrays are small, so threads would only compete with other test processes.
+ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 
-.PHONY: install demo test lint
+.PHONY: install demo test test-oldest lint
 
 install: .venv/installed .venv/kernels
 
@@ -19,7 +22,14 @@ demo: install
 	$(BIN)/wugsmith demo
 
 test: install
-	$(BIN)/pytest
+	$(ONE_THREAD) $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
+# Each direct dependency at its lower bound in pyproject.toml. Those bounds have wheels for
+# Python 3.11 and 3.12.
+test-oldest: install
+	$(BIN)/uv venv --quiet --clear --python $(PYTHON) $(OLDEST)
+	$(BIN)/uv pip install --quiet --python $(OLDEST) --resolution lowest-direct --editable ".[test]"
+	$(ONE_THREAD) NUMBA_CACHE_DIR=$(OLDEST)/kernels $(OLDEST)/bin/pytest $(TESTS)
 
 lint: install
 	$(BIN)/ruff check .
