@@ -68,6 +68,14 @@ def examples(table, rng):
     return [example for example in weighted if not is_trivial(example[0])]
 
 
+def unrelated(table, rng):
+    """Four words at random are no analogy. They are cut short, as short words agree by chance."""
+    drawn = [letters_of(four.tolist()) for four in rng.choice(table.form.to_numpy(), (100, 4))]
+    longest = rng.integers(1, 8, len(drawn))
+    cut = [tuple(word[:n] for word in four) for four, n in zip(drawn, longest, strict=True)]
+    return [(four, 0, 0.3) for four in cut if len(set(four)) == len(four)]
+
+
 def logistic(cues, labels, weights, steps=15_000):
     def loss(w):
         logits = cues @ w
@@ -99,7 +107,7 @@ def untrained():
     rng = np.random.default_rng(0)
     tables = [*map(rows, LANGUAGES)]
     tables += [analogy_rows("sigmorphon2016", language, "train") for language in REPORTED]
-    drawn = [own for table in tables for own in examples(table, rng)]
+    drawn = [own for table in tables for own in examples(table, rng) + unrelated(table, rng)]
     drawn = [example for example in drawn if not affixes.is_near_miss(example[0])]
     quadruples, labels, weights = zip(*drawn, strict=True)
     of_letters = detection.letter_cues(quadruples) @ json.loads(WEIGHTS.read_text())["letters"]

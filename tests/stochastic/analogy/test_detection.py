@@ -56,3 +56,8 @@ def test_regular_verbs_are_analogous_in_the_same_cell_only():
             asked = [(stem, stem + suffix, other, other + ending) for ending in suffixes]
             passes = UNTRAINED.check(asked).probability > 0.5
             assert passes.tolist() == [ending == suffix for ending in suffixes]
+
+
+@pytest.mark.parametrize("words", ["a b c d", "go went see dog", "apple river stone cloud"])
+def test_unrelated_words_are_refused(words):
+    assert chances(words).max() < 0.1
