@@ -104,6 +104,8 @@ def test_devoicing_and_harmony_extend_to_new_segments(fit, tmp_path):
         found = own.predict(["lub", "dig", "lub+A", "did+A"])
         assert found["form"].tolist() == ["lup", "dik", "lubo", "dide"]
     assert len(fit.params) <= 4
+    scores = ws.eval.evaluate(fit, [("lub", "lup"), ("dig", "dik")]).summary()
+    assert scores["accuracy"] == 1 and scores["nll_joint"] == pytest.approx(scores["nll_marginal"])
 
 
 def test_the_script_builds_the_same_grammar(fit):

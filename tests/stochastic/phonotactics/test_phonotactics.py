@@ -14,7 +14,7 @@ from scipy.special import logsumexp
 
 import wugsmith as ws
 from wugsmith.stochastic.grammar import Inventory, Markedness
-from wugsmith.stochastic.grammar.learning import induction
+from wugsmith.stochastic.grammar.learning import learner
 
 SEGMENTS = "tdaiu"
 WORDS = {"ta": 9, "dada": 4, "tit": 3, "dudu": 2, "tadi": 1, "ad": 1, "tta": 1, "a": 2, "tia": 1}
@@ -164,7 +164,7 @@ def test_own_constraints_stay_and_are_added_to(harmonic):
 
 
 def test_a_search_that_is_stopped_keeps_its_grammar(harmonic, monkeypatch):
-    contrasts, real = [], induction.Contrast
+    contrasts, real = [], learner.Contrast
 
     def interrupted(*arguments):
         if contrasts:
@@ -172,7 +172,7 @@ def test_a_search_that_is_stopped_keeps_its_grammar(harmonic, monkeypatch):
         contrasts.append(real(*arguments))
         return contrasts[0]
 
-    monkeypatch.setattr(induction, "Contrast", interrupted)
+    monkeypatch.setattr(learner, "Contrast", interrupted)
     with pytest.warns(UserWarning, match="stopped"):
         model = ws.Phonotactics().fit(harmonic)
     assert model.log_probability("piti") > model.log_probability("ptii") + 2

@@ -15,7 +15,7 @@ from wugsmith import limits
 from wugsmith.data.features import feature_matrix
 from wugsmith.data.files.notes import listed, note
 from wugsmith.data.segments import Segmentation
-from wugsmith.errors import InputError, in_row
+from wugsmith.errors import InputError, in_row, quote
 from wugsmith.eval.tasks.base import Items, counts_of
 from wugsmith.eval.tasks.phonotactics import PHONOTACTICS
 from wugsmith.fst.arrays import Arcs
@@ -59,6 +59,9 @@ class Lexicon:
         if not len(words):
             raise InputError("there are no words to learn from")
         splitter = Splitter.of(words.astype(str), chart)
+        if not (chart or splitter.segmentation.is_segmented):
+            for word in words[words.astype(str).str.strip().str.contains(" ")][:1]:
+                note(f"reading words that have spaces in them, such as {quote(word)}, without them")
         totals: dict[Form, float] = {}
         for row, form, count in zip(words.index, splitter.split_all(words), counts, strict=True):
             if not form:

@@ -23,7 +23,8 @@ from wugsmith.stochastic.grammar.fitting.effects import check_names
 from wugsmith.stochastic.grammar.learning import inventories
 from wugsmith.stochastic.grammar.learning.automaton import Automaton, Counter, Counters
 from wugsmith.stochastic.grammar.learning.classes import Classes
-from wugsmith.stochastic.grammar.learning.induction import Settings, induce
+from wugsmith.stochastic.grammar.learning.induction import induce
+from wugsmith.stochastic.grammar.learning.learner import Settings
 from wugsmith.stochastic.grammar.learning.sites import Sites
 from wugsmith.stochastic.grammar.learning.weights import Evidence
 from wugsmith.stochastic.phonotactics.base import Lexicon, PhonotacticModel

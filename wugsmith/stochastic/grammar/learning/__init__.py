@@ -7,5 +7,8 @@ over the set are exact, and so are the weights (`weights`).
 
 New constraints are n-grams of natural classes on a tier (`classes`, `ngrams`). They are found by
 a **contrast** between the observed strings and **rivals** that are drawn from the grammar so far
-(`contrast`, `search`). `induction` adds the best, refits, and stops by held-out likelihood.
+(`contrast`, `search`). `learner` adds the best, and `induction` stops by held-out likelihood.
+
+For alternations, `alternations` first aligns the forms (`alignment`), and proposes GEN and
+faithfulness (`processes`).
 """

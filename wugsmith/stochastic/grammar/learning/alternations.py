@@ -25,7 +25,8 @@ from wugsmith.stochastic.grammar.learning.alignment import Aligner, Pair
 from wugsmith.stochastic.grammar.learning.automaton import Counters
 from wugsmith.stochastic.grammar.learning.candidates import Alignment, evidence_of
 from wugsmith.stochastic.grammar.learning.classes import Classes, written
-from wugsmith.stochastic.grammar.learning.induction import Learnt, Settings, induce
+from wugsmith.stochastic.grammar.learning.induction import Learnt, induce
+from wugsmith.stochastic.grammar.learning.learner import Settings
 from wugsmith.stochastic.grammar.learning.learnt import LearntFit
 from wugsmith.stochastic.grammar.learning.outline import Outline, call_of
 from wugsmith.stochastic.grammar.learning.processes import Process, propose

@@ -26,7 +26,7 @@ def arguments_for(segments: Iterable[str]) -> dict[str, Any]:
             f"there are no features for {listed(letters)}; write the words in IPA, or give a "
             "feature chart"
         )
-    marks = [segment for segment in strange if unknown(segment) == segment]
+    marks = [own for own in segments if unknown(own) == own or own in ("ˈ", "ˌ")]
     if modified := [segment for segment in strange if segment not in marks]:
         note(f"{listed(modified)}: an unknown mark counts as the feature [+other]")
     own = {f"+{MARK}": marks, "+other": modified}

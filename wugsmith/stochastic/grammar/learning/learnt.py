@@ -11,11 +11,13 @@ import pandas as pd
 
 from wugsmith.data.features import unknown
 from wugsmith.data.files.archive import Archive
+from wugsmith.data.grammar.observations import Observations
 from wugsmith.data.segments import segment
 from wugsmith.errors import InputError
 from wugsmith.model import Ranking
 from wugsmith.stochastic.grammar.base import Grammar
 from wugsmith.stochastic.grammar.fit import Fit
+from wugsmith.stochastic.grammar.fitting.tables import as_table, counts
 from wugsmith.stochastic.grammar.learning.outline import Outline
 
 
@@ -67,6 +69,12 @@ class LearntFit(Fit):
             return self
         wider = self._outline.with_segments(new).build().with_weights(self.params)
         return wider._ready(self._temperature)
+
+    def joint_log_likelihood(self, items: Observations, by: str = "speaker") -> pd.Series:
+        # It has no random effects, so a group's rows are independent.
+        table = as_table(items, "form", by)
+        logs = np.where(counts(table) > 0, self.log_probabilities(table), 0) * counts(table)
+        return pd.Series(logs).groupby(table[by].astype(str).to_numpy()).sum()
 
     def _is_unreadable(self, word: object) -> bool:
         try:
