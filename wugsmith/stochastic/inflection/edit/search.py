@@ -37,8 +37,11 @@ _EXTENSION = np.dtype([("parent", np.int64), ("action", np.int64), ("cost", np.f
 
 
 class Searcher(NamedTuple):
-    """One direction of the model. The searches of a cell meet many of the same states, so it
-    caches its judgements. Each thread needs its own."""
+    """One direction of the model.
+
+    The searches of a cell meet many of the same states, so it caches its judgements. Each thread
+    needs its own.
+    """
 
     judge: Judge
     most_growth: int  # The most letters by which a form may be longer than its lemma.
