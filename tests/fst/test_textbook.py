@@ -8,11 +8,16 @@ import wugsmith as ws
 from wugsmith.errors import InputError
 from wugsmith.stochastic.grammar import (
     Allomorphs,
+    Anchor,
+    BaseReduplicant,
     Change,
+    Coalesce,
+    Contiguity,
     Delete,
     Gen,
     Ident,
     Inventory,
+    Linearity,
     Markedness,
     Max,
     Metathesis,
@@ -125,6 +130,40 @@ def test_a_position_in_the_input():
     }
 
 
+@pytest.mark.parametrize(
+    ("pattern", "across_words", "expected"),
+    [
+        ("C . #", False, {"pat#a.t+at": 2, "pat#at+.at": 2}),
+        ("# . V", False, {"pat#a.t+at": 1, "pat#at+.at": 1}),
+        ("{C . +, g}", False, {"pat#a.t+at": 0, "pat#at+.at": 1}),
+        ("C . #", True, {"pa.t#a.t+at": 1, "pat#.a.t+at": 2}),
+    ],
+)
+def test_edges_that_fall_together_match_in_any_order(pattern, across_words, expected):
+    grammar = ws.Parallel(Gen(SOUNDS, Syllabify(across_words)), [Markedness(pattern, name="X")])
+    counts = grammar.with_weights([0]).tableau("pat#at+at").X
+    assert counts[list(expected)].to_dict() == expected
+
+
+def test_stress_and_tone_survive_a_merger():
+    sounds = Inventory("p a i e", stress=True, tones="H")
+    assert derive(sounds, "a i -> e", "ˈpaí") == "ˈpé"
+    assert forms(Gen(sounds, Coalesce("a", "i", "e")), "ˈpaí") == {"ˈpaí", "ˈpé"}
+
+
+@pytest.mark.parametrize(("word", "edge"), [("tapata+RED", "right"), ("RED+tapata", "left")])
+def test_a_reduplicant_is_anchored_at_the_edge_where_it_stands(word, edge):
+    weights = {
+        Markedness("V C", within="red"): 30,
+        Markedness("{V V, C C}"): 30,
+        BaseReduplicant(Max()): 10,
+        BaseReduplicant(Anchor(edge)): 30,
+        BaseReduplicant(Contiguity()): 30,
+    }
+    model = ws.Parallel(Gen(SOUNDS, Delete(within="red")), weights).with_weights(weights)
+    assert model.tableau(word).harmony.max() == -40
+
+
 def test_an_allomorph_may_be_null():
     assert forms(Gen(SOUNDS, Allomorphs()), "pi{t, ∅}") == {"pit", "pi"}
 
@@ -150,6 +189,7 @@ def test_weights_may_be_given_by_constraint():
         (lambda: Gen(SOUNDS, [Delete()]), r"\*operations"),
         (lambda: Gen(SOUNDS, Change("+voice")), "without a sign"),
         (lambda: Gen(SOUNDS, Syllabify(), Delete("C", "_ .")), "no syllables yet"),
+        (lambda: violations(BaseReduplicant(Linearity()), "a"), "sees no swap"),
         (lambda: Delete(["p", "t"]), "as in 'p t'"),
         (lambda: Markedness(["C", "C"]), "as in 'C C'"),
         (lambda: ws.Parallel([Max()], Gen(SOUNDS)), "GEN first"),

@@ -13,6 +13,7 @@ import numpy as np
 from wugsmith.errors import InputError
 from wugsmith.fst.arrays import Arcs
 from wugsmith.fst.phonology.constraints import Constraint
+from wugsmith.fst.phonology.correspondence import Linearity, Uniformity
 from wugsmith.fst.phonology.inventory import Inventory
 from wugsmith.fst.phonology.marks import Form
 from wugsmith.fst.phonology.pairs import NULL, Pairs
@@ -31,6 +32,8 @@ class ToBase(Constraint):
     def counter(self, pairs: Pairs) -> Arcs | object:
         if not isinstance(self.constraint, Constraint) or self.constraint.labels():
             raise InputError("it takes a faithfulness constraint without `within`, such as Max()")
+        if isinstance(self.constraint, Linearity | Uniformity):
+            raise InputError("it aligns two strings in order, and so sees no swap or merger")
         return self.constraint.counter(pairs)
 
 
@@ -98,7 +101,7 @@ class Comparison:
             *(column.tolist() for column in columns), strict=True
         ):
             self._arcs.setdefault((source, label), []).append((weight, target))
-        self._known: dict[tuple[Form, Form], tuple[float, float]] = {}
+        self._known: dict[tuple[Form, Form, bool], tuple[float, float]] = {}
 
     def violations(self, structure: Form, base: Form | None) -> float:
         """Of a candidate, given any base that its input names."""
@@ -111,7 +114,10 @@ class Comparison:
                 root = min(
                     roots, key=lambda root: max(root.start - own.stop, own.start - root.stop)
                 )
-                total += self._compare(surface(structure[root]), surface(structure[own]))[1]
+                is_suffix = own.start > root.start
+                total += self._compare(
+                    surface(structure[root]), surface(structure[own]), is_suffix
+                )[1]
             return total
         if base is None:
             return 0
@@ -122,16 +128,18 @@ class Comparison:
         )
         return min(self._compare(surface(base), surface(copy)) for copy in copies)[1]
 
-    def _compare(self, base: Form, copy: Form) -> tuple[float, float]:
-        if (base, copy) not in self._known:
-            self._known[base, copy] = self._compared(base, copy)
-        return self._known[base, copy]
+    def _compare(self, base: Form, copy: Form, is_suffix: bool = False) -> tuple[float, float]:
+        if (base, copy, is_suffix) not in self._known:
+            self._known[base, copy, is_suffix] = self._compared(base, copy, is_suffix)
+        return self._known[base, copy, is_suffix]
 
-    def _compared(self, base: Form, copy: Form) -> tuple[float, float]:
-        """The cost of the best alignment, and its violations."""
-        cost, labels = self._aligned(*([self._numbers[s] for s in form] for form in (base, copy)))
+    def _compared(self, base: Form, copy: Form, is_suffix: bool) -> tuple[float, float]:
+        """The cost of the best alignment, and its violations. Suffixes align from the right."""
+        direction = -1 if is_suffix else 1
+        numbered = ([self._numbers[s] for s in form[::direction]] for form in (base, copy))
+        cost, labels = self._aligned(*numbered)
         totals = {int(self.counter.start): 0.0}
-        for label in labels:
+        for label in labels[::direction]:
             totals = {
                 target: total + weight
                 for state, total in totals.items()

@@ -11,7 +11,7 @@ Row(parts=(Either(options=(Row(parts=(Item(underlying='', surface='C'),)),
 """
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from typing import NoReturn
 from unicodedata import normalize
@@ -121,6 +121,15 @@ def backwards(pattern: Pattern) -> Pattern:
     if isinstance(pattern, Optional):
         return Optional(backwards(pattern.part), pattern.repeats)
     return pattern
+
+
+def within_rows(pattern: Pattern, change: Callable[[Row], Row]) -> Pattern:
+    """A pattern with each of its outermost rows changed."""
+    if isinstance(pattern, Either):
+        return Either(tuple(within_rows(option, change) for option in pattern.options))
+    if isinstance(pattern, Optional):
+        return Optional(within_rows(pattern.part, change), pattern.repeats)
+    return change(pattern) if isinstance(pattern, Row) else pattern
 
 
 class _Reader:

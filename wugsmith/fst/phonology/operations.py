@@ -284,6 +284,9 @@ class Coalesce(Operation):
         found = {}
         for a, b in product(*sides):
             results = tuple(c for c in allowed if self.into or values[c] <= values[a] | values[b])
+            if self.into:  # Stress and tone survive; the first's, if both have one.
+                inheriting = inventory.vowels.inheriting
+                results = tuple(dict.fromkeys(inheriting(inheriting(c, a), b) for c in results))
             if results:
                 found[a + BETWEEN + b] = results
         return found
@@ -380,7 +383,10 @@ class Rule(Operation):
         if len(targets) == 1:
             return {symbol: (result,) for symbol, result in changes.items() if result != symbol}
         seconds = inventory.surface(inventory.members(targets[1], bindings))
-        return {a + BETWEEN + b: (changes[a],) for a, b in product(changes, seconds)}
+        return {
+            a + BETWEEN + b: (inventory.vowels.inheriting(changes[a], b),)
+            for a, b in product(changes, seconds)
+        }
 
     def why_idle(self, inventory: Inventory) -> str:
         targets, results, _ = self._parts()

@@ -5,6 +5,7 @@ Each pair is an underlying symbol with its surface correspondent, and either may
 
 from collections.abc import Collection, Iterable
 from enum import StrEnum
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from wugsmith.fst.arrays import Arcs
 from wugsmith.fst.phonology import marks
 from wugsmith.fst.phonology.bundles import NO_BINDINGS, Bindings
 from wugsmith.fst.phonology.inventory import Inventory
-from wugsmith.fst.phonology.notation import NULLS, Item, Row, read_pattern
+from wugsmith.fst.phonology.notation import NULLS, Item, Pattern, Row, read_pattern, within_rows
 
 NULL = ""
 
@@ -74,7 +75,25 @@ class Pairs:
 
     def read(self, pattern: str) -> Row:
         """A pattern as a tree."""
-        return read_pattern(pattern, {*self.inventory.symbols, *self.inventory.classes})
+        row = read_pattern(pattern, {*self.inventory.symbols, *self.inventory.classes})
+        return self._as_built(row) if self.syllable_edges else row
+
+    def _as_built(self, row: Row) -> Row:
+        """Edges that fall together, in GEN's order: `. +` is `+ .`, and `. #` is often just `#`."""
+        word_edge, syllable_edge = Item(surface=marks.WORD_EDGE), Item(surface=marks.SYLLABLE_EDGE)
+        foot_edges = [Item(surface="\\("), Item(surface="\\)")]
+        boundaries = [Item(surface=symbol) for symbol in self.inventory.morphology.boundaries]
+        parts: list[Pattern] = []
+        for part in row.parts:
+            passed = [syllable_edge] if part == word_edge else [syllable_edge, *foot_edges]
+            place = len(parts)
+            while part in boundaries and place and parts[place - 1] in passed:
+                place -= 1
+            parts.insert(place, within_rows(part, self._as_built))
+        if marks.WORD_EDGE in self.syllable_edges:
+            neighbours = pairwise([None, *parts])
+            parts = [b for a, b in neighbours if b and (a, b) != (word_edge, syllable_edge)]
+        return Row(tuple(parts))
 
     def matching(self, item: str | Item, bindings: Bindings = NO_BINDINGS) -> np.ndarray:
         """Which pairs fit `X`, `/X/` or `X>Y`."""

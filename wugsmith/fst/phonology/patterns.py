@@ -14,7 +14,7 @@ from wugsmith import limits
 from wugsmith.errors import InputError
 from wugsmith.fst.arrays import Arcs
 from wugsmith.fst.phonology.bundles import VARIABLES, Bindings, all_bindings
-from wugsmith.fst.phonology.marks import WORD_EDGE
+from wugsmith.fst.phonology.marks import SYLLABLE_EDGE, WORD_EDGE
 from wugsmith.fst.phonology.notation import (
     Either,
     Item,
@@ -226,7 +226,9 @@ def _doubling_edges(row: Row) -> list[Pattern]:
 
     parts: list[Pattern] = []
     for part in row.parts:
-        if parts and may_be_edge(parts[-1]) and may_be_edge(part):
+        # Where syllables span words, the edge of the input is still that of both.
+        is_both = {*parts[-1:], part} == {_WORD_EDGE, Item(surface=SYLLABLE_EDGE)}
+        if is_both or (parts and may_be_edge(parts[-1]) and may_be_edge(part)):
             in_turn = Row(
                 (parts[-1], Row(()), part)
             )  # The empty row keeps them from joining again.
