@@ -38,6 +38,14 @@ def test_each_row_is_judged_in_order(run, write):
     assert table.score[2] > table.score[3]
 
 
+def test_a_lexicon_of_two_columns_needs_no_tags(run, write):
+    nouns = "singular,plural\n" + "".join(f"{c} a t,{c} a t ə\n" for c in "pkmnls")
+    table = table_of(
+        run("wug", write(nouns, "nouns.csv"), write("l a m\n", "stems.txt"), "-k", "1")
+    )
+    assert table[["tags", "form"]].to_numpy().tolist() == [["plural", "l a m ə"]]
+
+
 @pytest.mark.parametrize(
     "text",
     [

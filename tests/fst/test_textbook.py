@@ -16,6 +16,7 @@ from wugsmith.stochastic.grammar import (
     Delete,
     Gen,
     Ident,
+    Insert,
     Inventory,
     Linearity,
     Markedness,
@@ -162,6 +163,29 @@ def test_a_reduplicant_is_anchored_at_the_edge_where_it_stands(word, edge):
     }
     model = ws.Parallel(Gen(SOUNDS, Delete(within="red")), weights).with_weights(weights)
     assert model.tableau(word).harmony.max() == -40
+
+
+def test_what_is_inserted_before_a_prefix_is_not_in_the_root():
+    grammar = ws.Parallel(Gen(SOUNDS, Insert("i")), [Anchor("left", within="root", name="X")])
+    counts = grammar.with_weights([0]).tableau("t+√k").X
+    assert len(counts) == 8
+    assert not counts.any()
+    assert derive(SOUNDS, "∅ -> i / # _", "t+√k#s", within="root") == "tkis"
+    assert derive(SOUNDS, "∅ -> i / # _", "t+√k#s", within="affix") == "itks"
+    assert derive(SOUNDS, "∅ -> i / C _ C", "t+√k#s") == "tikis"
+
+
+@pytest.mark.parametrize("context", ["", "# _", "+ _", "_ +", "C _ C", "_ #"])
+def test_labels_change_no_candidates(context):
+    sounds = Inventory("t k i", morphemes="loan")
+    gen = Gen(sounds, Insert("i", context, most=2), Delete("t"), Metathesis())
+    grammars = [ws.Parallel(gen, [Max()]), ws.OrderedRules(sounds, [f"∅ -> i / {context or '_'}"])]
+    for grammar in grammars:
+        plain, labelled = (
+            grammar.with_weights([1]).candidates(word, k=1000).set_index("form").probability
+            for word in ("t+k+t", "<loan>t+√k+<loan>t")
+        )
+        assert labelled.to_dict() == pytest.approx(plain.to_dict())
 
 
 def test_an_allomorph_may_be_null():

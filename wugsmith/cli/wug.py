@@ -119,6 +119,9 @@ def _read(
     both = read_together([lexicon, forms], column, encoding) if column else None
     (real, real_columns), (nonce, nonce_columns) = both or ((lexicon, {}), (forms, {}))
     words = read_unimorph(real, encoding, real_columns)
-    if tags is None and len(set(map(parse_tags, words.tags.unique()))) == 1:
-        tags = words.tags[0]
+    # A wide table has a cell for the citation form too, which nobody would ask for.
+    inflected = words.tags[words.form != words.lemma]
+    cells = inflected if len(inflected) else words.tags
+    if tags is None and len(set(map(parse_tags, cells.unique()))) == 1:
+        tags = cells.iloc[0]
     return words, read_wug_items(nonce, encoding, nonce_columns, tags)

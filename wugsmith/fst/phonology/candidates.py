@@ -47,6 +47,7 @@ class _Held(NamedTuple):
 class _State(NamedTuple):
     place: Place
     is_past_gap: bool = False
+    # How many symbols this gap has got; once past it, 1 stands for any number.
     inserted: int = 0
     # Insertions that were open just before a boundary, and so are not open again after it.
     offered: frozenset[int] = frozenset()
@@ -108,13 +109,14 @@ class _Builder:
             yield from self._symbols(state) if state.is_past_gap else self._insertions(state)
             if self.settings.has_allomorphs and state.is_past_gap:
                 yield from self._allomorphs(state)
-            if self.settings.has_late_affixes and state.mode == _Mode.PLAIN and not state.inserted:
+            is_outside_gap = state.is_past_gap or not state.inserted
+            if self.settings.has_late_affixes and state.mode == _Mode.PLAIN and is_outside_gap:
                 # Whatever is inserted stays beside the stem.
                 opening = marks.SUFFIX_WAITS if state.is_past_gap else marks.PREFIX_WAITS
                 yield _inert(opening, NULL), state._replace(mode=_Mode.WAITING)
 
     def _insertions(self, state: _State) -> _Moves:
-        yield _NOTHING, state._replace(is_past_gap=True, inserted=0)
+        yield _NOTHING, state._replace(is_past_gap=True, inserted=min(state.inserted, 1))
         if not state.has_changed:
             open_here = self.between(state.place, state.place) - state.offered
             options = self.sites.options
@@ -128,8 +130,15 @@ class _Builder:
     def _symbols(self, state: _State) -> _Moves:
         before, morpheme = state.place, state.place.morpheme
         for symbol, place in self.sites.onward(before):
-            following = state._replace(place=place, is_past_gap=False, offered=frozenset())
-            if symbol in self.inventory.hidden:
+            following = state._replace(
+                place=place, is_past_gap=False, inserted=0, offered=frozenset()
+            )
+            if symbol in self.inventory.morphology.labels:
+                # What is inserted comes after the labels, which say what morpheme it is in.
+                if state.inserted:
+                    continue
+                following = following._replace(offered=state.offered)
+            elif symbol in self.inventory.hidden:
                 following = following._replace(offered=state.offered | self.between(before, before))
             if symbol not in self.unfilled:
                 yield Link.of(symbol, symbol, morpheme), following

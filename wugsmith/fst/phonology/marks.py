@@ -98,6 +98,8 @@ class Morphology:
             # An affix's own label counts before the general one.
             named = [waits[label] for label in labels - LATER_MORPHEME if label in waits]
             if strata := max(named, default=waits.get("affix", 0) * ("affix" in labels)):
+                if symbols.count(OPEN_CHOICE) != symbols.count(CLOSE_CHOICE):
+                    raise InputError("with `enters`, keep + outside the braces, as in ko+{i, ka}")
                 opening = PREFIX_WAITS if is_prefix else SUFFIX_WAITS
                 symbols = (*[opening] * strata, *symbols, END_OF_WAIT)
             parts += symbols

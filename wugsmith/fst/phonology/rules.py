@@ -16,6 +16,8 @@ class _State(NamedTuple):
     is_past_gap: bool = False
     # Whether insertion was open just before a boundary, and so is not open again after it.
     was_offered: bool = False
+    # Nothing is inserted before a morpheme's label, so the machine guesses whether one is next.
+    expects_label: bool = False
 
 
 def variable_rule(inventory: Inventory, rule: Rule) -> Transducer:
@@ -28,6 +30,7 @@ def variable_rule(inventory: Inventory, rule: Rule) -> Transducer:
     if rule.is_of_two:
         return _rule_of_two(sites, rule)
     guesses = [place.right for place in sites.beginnings()]
+    labels = inventory.morphology.labels
 
     def choices(symbol: str, options: frozenset[int]) -> Iterator[tuple[str, bool]]:
         """Each result, and whether it is a failure to apply."""
@@ -42,11 +45,14 @@ def variable_rule(inventory: Inventory, rule: Rule) -> Transducer:
             yield from ((0, 0, _State(place)) for place in sites.beginnings())
             return
         place = state.place
+        if not state.is_past_gap:
+            yield 0, 0, state._replace(is_past_gap=True, expects_label=True)
+        coming = [s for s in sites.symbols if (s in labels) == state.expects_label]
         for right in guesses:
             options = sites.between(place, place._replace(right=right))
             if not state.is_past_gap and state.was_offered:
                 options = frozenset()
-            for symbol in sites.symbols if state.is_past_gap else [NULL]:
+            for symbol in coming if state.is_past_gap else [NULL]:
                 for result, is_skipped in choices(symbol, options):
                     seen_from_left = result if rule.iterative == RIGHTWARD else symbol
                     seen_from_right = result if rule.iterative == LEFTWARD else symbol
@@ -61,7 +67,9 @@ def variable_rule(inventory: Inventory, rule: Rule) -> Transducer:
                     yield links.label(Link.of(symbol, result)), is_skipped, following
 
     def final(state: _State | None) -> float | None:
-        return 0 if state and state.is_past_gap and sites.is_end(state.place) else None
+        if not state or not state.is_past_gap or state.expects_label:
+            return None
+        return 0 if sites.is_end(state.place) else None
 
     machine = explore(None, moves, final).machine().rmepsilon()
     return Transducer(inventory, Arcs.of(machine), links.listed())
