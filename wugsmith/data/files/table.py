@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import zip_longest
 from os import PathLike
 from typing import TypeAlias
 
@@ -122,8 +123,9 @@ class Table:
         rows = self.rows[start:]
         if not rows:
             raise InputError(f"{self.name}: there are no rows below the header")
+        by_place = list(zip_longest(*rows, fillvalue=""))
         cells = {
-            column: [row[place] if place < len(row) else "" for row in rows]
+            column: list(by_place[place]) if place < len(by_place) else [""] * len(rows)
             for column, place in places.items()
         }
         return pd.DataFrame(cells, index=pd.Index(self.lines[start:], name="line"))
@@ -188,7 +190,7 @@ def read_table(path: StrPath, encoding: str = "utf-8", strip: bool = True) -> Ta
         numbered = text_rows(path, read_lines(path, encoding), strip)
     rows, lines = [], []
     for line, cells in numbered:
-        row = [cell.strip() for cell in cells] if strip else cells
+        row = list(map(str.strip, cells)) if strip else cells
         while row and not row[-1].strip():
             row.pop()
         if row:

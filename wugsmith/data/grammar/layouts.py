@@ -107,33 +107,30 @@ def read_listing(table: Table, columns: Columns) -> Listing:
     cells = _constraint_columns(found, vouched)
     labels = found.rows.reindex(columns=[*_LABELS, "hidden"], fill_value="")
     abbreviations = list(cells)
-    is_abbreviations = (labels == "").all(axis=1) & _repeats_first(cells)
-    if is_abbreviations.iloc[0]:
+    if not any(labels.iloc[0]):
+        unlabelled = cells[(labels == "").all(axis=1)]
+        repeats = unlabelled.index[(unlabelled == cells.iloc[0]).all(axis=1)]
         if all(
             map(_is_number, filter(None, cells.iloc[0]))
         ):  # Weights, as kept for Excel's Solver.
             note(f"{table.name}: not using the numbers on line {cells.index[0]}")
         else:
             abbreviations = [short or name for name, short in cells.iloc[0].items()]
-        labels, cells = labels[~is_abbreviations], cells[~is_abbreviations]
+        labels, cells = labels.drop(repeats), cells.drop(repeats)
     labels["count"] = table.counts(labels["count"].rename("frequency"), empty=0.0)
-    rows = _candidates(table, labels, (cells != "").any(axis=1).tolist())
-    violations = _violations(table, cells.loc[rows.index])
-    shares = pd.DataFrame(violations, rows.index, cells.columns).drop(
-        columns=vouched, errors="ignore"
-    )
-    totals = shares.groupby([rows["tableau"], rows["input"]]).sum()
-    is_probability = (abs(totals - 1) < _ROUNDING).all() & (shares % 1 > 0).any()
-    _ask_about(table, list(shares.columns[is_probability]))
+    rows = _candidates(table, labels, list(map(any, cells.to_numpy(object).tolist())))
+    violations = _violations(table, cells if len(rows) == len(cells) else cells.loc[rows.index])
+    if (violations % 1).any():
+        shares = pd.DataFrame(violations, rows.index, cells.columns)
+        shares = shares.drop(columns=vouched, errors="ignore")
+        totals = shares.groupby([rows["tableau"], rows["input"]]).sum()
+        is_probability = (abs(totals - 1) < _ROUNDING).all() & (shares % 1 > 0).any()
+        _ask_about(table, list(shares.columns[is_probability]))
     return Listing(_composed(list(cells)), _composed(abbreviations), rows, violations)
 
 
 def _composed(texts: list[str]) -> list[str]:
     return [normalize("NFC", text) for text in texts]
-
-
-def _repeats_first(cells: pd.DataFrame) -> pd.Series:
-    return (cells == cells.iloc[0]).all(axis=1)
 
 
 def _is_number(cell: str) -> bool:
@@ -298,7 +295,7 @@ def _candidates(table: Table, labels: pd.DataFrame, has_marks: list[bool]) -> pd
 def _violations(table: Table, cells: pd.DataFrame) -> np.ndarray:
     """Numbers or stars. An empty cell is 0, and so is a missing value, as in maxent.ot."""
     codes, distinct = pd.factorize(cells.to_numpy(object).ravel())
-    firsts = np.unique(codes, return_index=True)[1]
+    firsts = np.searchsorted(np.maximum.accumulate(codes), np.arange(len(distinct)))
     values = np.zeros(len(distinct))
     for code, (cell, first) in enumerate(zip(distinct, firsts, strict=True)):
         row, column = divmod(int(first), cells.shape[1])

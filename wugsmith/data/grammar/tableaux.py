@@ -65,7 +65,8 @@ class Tableaux:
         Returns:
             The forms, with a number added to each repeat.
         """
-        if any(self.hidden):
+        is_distinct = len(set(zip(self.inputs, self.forms, strict=True))) == len(self.forms)
+        if is_distinct or any(self.hidden):
             return self.forms
         seen: dict[tuple[str, str], int] = {}
         names = []
@@ -377,7 +378,7 @@ def _with_frequencies(name: str, rows: pd.DataFrame, targets: pd.DataFrame) -> p
 def _distinct_inputs(name: str, rows: pd.DataFrame) -> list[str]:
     """Homophones have a tableau each, and so the later ones get a number."""
     keys = list(zip(rows["tableau"].tolist(), rows["input"].tolist(), strict=True))
-    taken, times = set(rows["input"]), Counter[str]()
+    taken, times = set(rows["input"].tolist()), Counter[str]()
     names = {}
     for tableau, word in dict.fromkeys(keys):
         times[word] += 1

@@ -28,7 +28,9 @@ class ListedGrammar(Grammar):
     def __init__(self, tableaux: Tableaux, serial: bool = False) -> None:
         labels = Labels()
         outputs = tableaux.forms
-        if not serial:
+        if not serial and not any(tableaux.hidden):
+            outputs = tableaux.distinct_forms()
+        elif not serial:
             named = zip(tableaux.distinct_forms(), tableaux.hidden, strict=True)
             outputs = [labels.with_structure(*filter(None, names)) for names in named]
         stage = Listed(tableaux.constraints, tableaux.inputs, outputs, tableaux.violations)

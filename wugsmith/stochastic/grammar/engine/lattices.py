@@ -15,7 +15,6 @@ from scipy import sparse
 from wugsmith import limits
 from wugsmith.fst.arrays import firsts
 from wugsmith.fst.phonology.evaluator import END, NOTHING
-from wugsmith.hashing import new_table
 from wugsmith.stochastic.grammar.engine.graph import Acyclic, loops
 
 Result = TypeVar("Result")
@@ -136,7 +135,7 @@ class Lattice(Acyclic):
                 goal_symbol,
                 goal_next,
                 unheard,
-                new_table(len(nodes) + len(nodes) // 2),
+                loops.new_table(len(nodes) + len(nodes) // 2),
                 nodes,
                 arcs,
                 is_wanted,

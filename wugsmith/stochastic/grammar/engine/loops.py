@@ -10,6 +10,7 @@ import numpy as np
 
 from wugsmith.fst.phonology.evaluator import END, NOTHING
 from wugsmith.hashing import EMPTY, KEY, VALUE, find, mix, seed_for
+from wugsmith.hashing import new_table as new_table  # For callers, who import this lazily.
 from wugsmith.kernels import inline, kernel
 
 ANYTHING = -1  # In place of a goal's node: any output will do.

@@ -20,7 +20,13 @@ from wugsmith.stochastic.grammar.engine.choice import (
 )
 from wugsmith.stochastic.grammar.engine.graph import Direct, Scored, leading_to, paths_to
 from wugsmith.stochastic.grammar.engine.judged import Judged
-from wugsmith.stochastic.grammar.engine.reach import OUTSIDE, Focus, Reach, whole_reaches
+from wugsmith.stochastic.grammar.engine.reach import (
+    OUTSIDE,
+    Focus,
+    Reach,
+    single_choices,
+    whole_reaches,
+)
 from wugsmith.stochastic.grammar.engine.stages import Generated, Listed, Tableau
 
 # A response is any one of these surface forms.
@@ -39,6 +45,8 @@ def reaches_for(
     # Where the best candidate always wins, a derivation that never ends has no branches to count.
     for form in wanted if chain.serial and not chain.rule.has_likelihood else ():
         walks.check_convergence(chain, form, focus.weights[0])
+    if len(chain.stages) == 1 and isinstance(chain.stages[0], Listed) and not chain.serial:
+        return dict(zip(wanted, single_choices(chain, list(wanted)), strict=True))
     is_generated = isinstance(chain.stages[0], Generated | Judged)
     can_search = is_generated if chain.serial else chain.has_lattices
     limit = np.inf if isinstance(chain.stages[0], Listed) else limits.DERIVATION_CANDIDATES

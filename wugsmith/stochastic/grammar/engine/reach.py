@@ -90,6 +90,23 @@ class Focus:
     effort: float = 1.0
 
 
+def single_choices(chain: Chain, forms: Sequence[str]) -> list[Reach]:
+    """What `whole_reaches` finds for plain tableaux, without its search."""
+    reaches, surface = [], chain.spelling.surface
+    for form, tableau in zip(forms, chain.stages[0].tableaux(forms), strict=True):
+        numbers, targets = {Node(chain.start, form): 0}, []
+        ends: dict[str, list[int]] = {}
+        for output in tableau.outputs:
+            size = len(numbers)
+            targets.append(numbers.setdefault(Node((), output), size))
+            if targets[-1] == size:
+                ends.setdefault(surface(output), []).append(size)
+        reaches.append(
+            Reach(numbers, len(numbers), [ListedStep(0, 0, tableau, tuple(targets))], ends=ends)
+        )
+    return reaches
+
+
 def whole_reaches(chain: Chain, forms: Sequence[str], most: Sequence[float]) -> list[Reach | None]:
     """Every derivation of each form; or None if they have more candidates in all than its `most`.
 

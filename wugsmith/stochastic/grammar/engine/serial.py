@@ -13,7 +13,6 @@ import numpy as np
 from rapidfuzz.distance import Indel, LCSseq
 from rapidfuzz.process import cdist
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from wugsmith.fst.phonology.evaluator import NOTHING
 from wugsmith.stochastic.grammar.engine.chain import Chain, Node
@@ -137,7 +136,7 @@ class _Bounds:
         related = sparse.coo_array(
             (np.ones(swaps.sum()), (read[swaps], write[swaps])), (size, size)
         )
-        kind = 1 + connected_components(related, directed=False)[1]
+        kind = 1 + sparse.csgraph.connected_components(related, directed=False)[1]
         kind[NOTHING] = kind[stage.spelling.is_hidden] = 0
 
         def keeping_all_but(kinds: np.ndarray) -> dict[int, int | None]:
