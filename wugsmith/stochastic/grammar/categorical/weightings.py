@@ -114,12 +114,8 @@ class Weightings(Region):
         rows = self._inequalities()
         system = np.vstack([rows.T, np.ones(len(rows))])
         wanted = np.eye(len(system))[-1]
-        mixture, _ = scipy.optimize.nnls(system, wanted, maxiter=100 * len(rows))
-        # SciPy 1.15 sometimes errs, so either answer is checked. At a true optimum, what is left
-        # over holds weights under which every row has a margin of the squared residual.
-        left_over = system @ mixture - wanted
-        residual, weights = np.linalg.norm(left_over), left_over[:-1]
-        if residual > _CLEAR_RESIDUAL and (rows @ weights).min() > residual**2 / 2:
+        mixture, residual = scipy.optimize.nnls(system, wanted, maxiter=100 * len(rows))
+        if residual > _CLEAR_RESIDUAL:
             return None
         if residual > _NO_RESIDUAL:
             return set(self._outcomes) if _smallest(rows) is None else None
