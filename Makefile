@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-OLDEST := .venv/oldest
+OLDEST := $(CURDIR)/.venv/oldest
 # The tests' arrays are small, so threads would only compete with other test processes.
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 
