@@ -55,6 +55,7 @@ def test_the_baseline_and_types(fit, run, write, tmp_path):
         ({"chart": CHART + "D\t-\t+\t0\n"}, "cannot tell apart 'DH' and 'D'"),
         ({"words": WORDS + "K AA\t3\n"}, "words.txt, line 7: 'K AA' has 'K'"),
         ({"words": WORDS + "T AA\tmany\n"}, "line 7: expected a number"),
+        ({"words": "T AA\t3\nDH AA\t4\nTotal\t7\n"}, "line 3: this row is a total"),
         ({"words": "word\ttokens\nT AA\t3\n"}, "'tokens' may hold the count"),
     ],
 )

@@ -1,10 +1,12 @@
 """Lists of words: a word a line, or a table with counts or ratings."""
 
+import numpy as np
 import pandas as pd
 
 from wugsmith.data.files.roles import NOT_AVAILABLE, Columns, Kind, Layout, Role
 from wugsmith.data.files.table import Source
 
+_TOTAL = r"(?i:(grand )?totals?|sum):?"
 _NUMBER = r"-?[\d.,' ]+(e[+-]?\d+)?"
 
 
@@ -63,6 +65,9 @@ def read_words(path: Source, encoding: str = "utf-8", *, columns: Columns = None
     if "count" in rows:
         # In the UCLA layout, a word without a count occurs once.
         rows["count"] = found.counts("count", empty=1.0 if found.layout else None)
+        is_sum = np.isclose(2 * rows["count"], rows["count"].sum())
+        for line in rows.index[is_sum & rows["word"].str.fullmatch(_TOTAL)]:
+            raise found.table.error(line, "this row is a total; remove it")
     if "rating" in rows:
         rows["rating"] = found.numbers("rating")
     return rows
