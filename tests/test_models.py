@@ -123,6 +123,7 @@ def test_it_is_evaluated_compared_and_ensembled(path):
 
 
 def test_a_gapping_resolver_pickles():
+    pytest.importorskip("tokenizers", "1.0", "the saved tokenizer is in the format of that release")
     for path in FORMATS.glob("*/gapping-*.wug"):
         model = ws.load(path)
         found = model.predict(["Anna bought tea, and Ben milk."])

@@ -128,9 +128,22 @@ class Bert:
     def tokenizer(self) -> Any:
         from tokenizers import Tokenizer
 
+        if _has_tokenizers_1():
+            tokenizer = Tokenizer.from_str(self.tokenizer_json)
+            tokenizer.truncation = tokenizer.padding = None
+            return tokenizer.compile()
+        if json.loads(self.tokenizer_json).get("version", "1.0") != "1.0":
+            raise InputError("this encoder's tokenizer needs the package tokenizers 1.0.1 or later")
         tokenizer = Tokenizer.from_str(self.tokenizer_json)
-        tokenizer.truncation = tokenizer.padding = None
-        return tokenizer.compile()
+        tokenizer.no_truncation()
+        tokenizer.no_padding()
+        tokenizer.encode_special_tokens = True
+        return tokenizer
+
+    def pieces(self, text: str) -> list[int]:
+        """The ids of a text's word pieces. A `[SEP]` in it is plain text."""
+        options = {"encode_special_tokens": True} if _has_tokenizers_1() else {}
+        return self.tokenizer.encode(text, add_special_tokens=False, **options).ids
 
     @cached_property
     def layers(self) -> list[Layer]:
@@ -214,3 +227,10 @@ def _weights(file: Any, config: dict[str, Any], depth: int) -> dict[str, np.ndar
     for name, key in parts.items():
         weights |= {f"{name}.{half}": tensor(f"{key}.{half}").T for half in ("weight", "bias")}
     return {name: np.ascontiguousarray(array, np.float16) for name, array in weights.items()}
+
+
+def _has_tokenizers_1() -> bool:
+    """Its interface differs from that of the earlier releases, which Transformers requires."""
+    import tokenizers
+
+    return not tokenizers.__version__.startswith("0.")

@@ -58,11 +58,10 @@ class Pretrained:
 
     @cached_property
     def _pieces(self) -> Any:
-        tokenizer = self.bert.tokenizer
 
         @lru_cache(2**17)
         def pieces(text: str) -> list[int]:
-            return tokenizer.encode(text, add_special_tokens=False, encode_special_tokens=True).ids
+            return self.bert.pieces(text)
 
         return pieces
 
