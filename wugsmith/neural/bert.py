@@ -129,7 +129,7 @@ class Bert:
         from tokenizers import Tokenizer
 
         if _has_tokenizers_1():
-            tokenizer = Tokenizer.from_str(self.tokenizer_json)
+            tokenizer: Any = Tokenizer.from_str(self.tokenizer_json)
             tokenizer.truncation = tokenizer.padding = None
             return tokenizer.compile()
         if json.loads(self.tokenizer_json).get("version", "1.0") != "1.0":
