@@ -48,7 +48,7 @@ def realistic():
     script = cases() / "grammars" / "realistic.py"
     header("Architecture", "GEN", "Inputs", "Fit, CPU s", "List of ten, CPU s", "Peak GB")
     runs = [*product(ARCHITECTURES, ["mid", "full"], [500])]
-    runs += product(ARCHITECTURES, ["full"], [5000] * ("tenfold" in sys.argv))
+    runs += product(ARCHITECTURES, ["mid"], [5000] * ("tenfold" in sys.argv))
     for run in runs:
         with tempfile.NamedTemporaryFile("r") as out:
             cost = python(script, *run, out=out.name)

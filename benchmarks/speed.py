@@ -315,7 +315,7 @@ def inputs():
         "holes": (holes[:200], holes),
         "checked": (finnish[:200], finnish),
         "verbs": (verbs[:500], pd.concat([verbs, *prefixed])),
-        "choices": (tableaux[:100].iloc[:, :9], tableaux[:5000].iloc[:, :9]),
+        "choices": (tableaux[:100].iloc[:, :9], tableaux[:1000].iloc[:, :9]),
         "winners": (decided(tableaux[:100]), decided(tableaux)),
         "pairs": (pairs[:100], pairs),
         "stimuli": (pairs[:10], pairs[:400]),
