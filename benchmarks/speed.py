@@ -139,7 +139,7 @@ def features():
             lambda p: ws.grammar.fit_tableaux(p, theory="noisy-hg", sigma=10),
         ),
         "grammar rank": ("winners", "grammar rank {}", str, ws.grammar.rank),
-        "grammar typology": ("winners", "grammar typology {}", str, ws.grammar.typology),
+        "grammar typology": ("contests", "grammar typology {}", str, ws.grammar.typology),
         "grammar learn": (
             "pairs",
             "grammar learn {} -o out",
@@ -317,6 +317,7 @@ def inputs():
         "verbs": (verbs[:500], pd.concat([verbs, *prefixed])),
         "choices": (tableaux[:100].iloc[:, :9], tableaux[:1000].iloc[:, :9]),
         "winners": (decided(tableaux[:100]), decided(tableaux)),
+        "contests": (decided(tableaux[:100]), decided(tableaux[:3400])),
         "pairs": (pairs[:100], pairs),
         "stimuli": (pairs[:10], pairs[:400]),
         "words": (shapes[:500], shapes),

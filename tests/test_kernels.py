@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from wugsmith import hashing
-from wugsmith.intrinsics import prefetch
+from wugsmith.intrinsics import lowest_bit, prefetch
 from wugsmith.kernels import leaf
 from wugsmith.stochastic.inflection.ragged import pack, row
 
@@ -39,6 +39,11 @@ def test_rows_leak_no_references():
     assert compiled(pack([[1, 2], [3]])) == 4
     [code] = compiled.inspect_llvm().values()
     assert "call void @NRT_incref" not in code
+
+
+def test_the_lowest_bit():
+    lowest = numba.njit(lambda bits: lowest_bit(bits))
+    assert [lowest(np.uint64(bits)) for bits in (1, 0b101000, 2**63, 0)] == [0, 3, 63, 64]
 
 
 def test_llvm_still_has_the_prefetch_instruction():

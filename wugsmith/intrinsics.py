@@ -1,7 +1,7 @@
-"""The one machine instruction that kernels need and numba does not offer.
+"""The machine instructions that kernels need and numba does not offer.
 
-It is written in LLVM's own language, which may change with llvmlite; `tests/test_kernels.py` says
-when it has. It only saves time, so a function that does nothing could stand in for it.
+`prefetch` is written in LLVM's own language, which may change; `tests/test_kernels.py` says when
+it has. It only saves time, so a function that does nothing could stand in for it.
 """
 
 from typing import Any
@@ -31,3 +31,14 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
         builder.call(function, [address, *options])
 
     return types.void(array, types.int64), generate
+
+
+@intrinsic
+def lowest_bit(_: Any, bits: Any) -> Any:
+    """The place of the lowest of 64 bits that is set, or 64 if none is."""
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        is_undefined_for_zero = ir.IntType(1)(0)
+        return builder.cttz(arguments[0], is_undefined_for_zero)
+
+    return types.int64(types.uint64), generate

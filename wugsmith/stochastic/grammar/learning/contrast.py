@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
+from wugsmith.intrinsics import lowest_bit
 from wugsmith.kernels import kernel
 from wugsmith.stochastic.grammar.learning.classes import Classes, NaturalClass
 from wugsmith.stochastic.grammar.learning.ngrams import LONGEST, Ngram
@@ -182,6 +182,6 @@ def _match(
             complete = nearly & bits[2, symbol]
             begun, nearly = bits[0, symbol], begun & bits[1, symbol]
             while complete:
-                row = rows[trailing_zeros(complete)]
+                row = rows[lowest_bit(complete)]
                 found[row, string] = min(found[row, string] + 1, _MOST_VIOLATIONS)
                 complete &= complete - one
