@@ -167,7 +167,8 @@ def _from_cldf(name: str, languages: pd.DataFrame | None, values: pd.DataFrame) 
 
 
 def _cldf_codes(languages: pd.DataFrame) -> pd.Index:
-    table, codes = directory(), languages.reindex(columns=["Glottocode", "ISO639P3code"]).fillna("")
+    table = directory()
+    codes = languages.reindex(columns=["Glottocode", "ISO639P3code"], fill_value="").fillna("")
     by_iso = pd.Series(table.index, table.iso)[lambda own: own.index != ""]
     found = codes.Glottocode.where(codes.Glottocode != "", codes.ISO639P3code.map(by_iso))
     return pd.Index(found.fillna(languages.ID))
