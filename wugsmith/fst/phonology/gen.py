@@ -9,8 +9,9 @@ from wugsmith.fst.phonology.candidates import Settings, candidates
 from wugsmith.fst.phonology.imported import import_gen
 from wugsmith.fst.phonology.inventory import Inventory, check_inventory
 from wugsmith.fst.phonology.marks import SYLLABLE_EDGE
-from wugsmith.fst.phonology.operations import Fill, Operation, Rule
+from wugsmith.fst.phonology.operations import Fill, Operation
 from wugsmith.fst.phonology.prosody import Feet, Prosody, check_prosody, with_prosody
+from wugsmith.fst.phonology.rewrite import Rule
 from wugsmith.fst.phonology.sites import Sites
 from wugsmith.fst.phonology.transducers import Transducer
 

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from wugsmith.fst.arrays import Arcs, explore
 from wugsmith.fst.phonology.inventory import Inventory
-from wugsmith.fst.phonology.operations import BETWEEN, LEFTWARD, RIGHTWARD, Rule
+from wugsmith.fst.phonology.operations import BETWEEN
 from wugsmith.fst.phonology.pairs import NULL
+from wugsmith.fst.phonology.rewrite import LEFTWARD, RIGHTWARD, Rule
 from wugsmith.fst.phonology.sites import Place, Sites
 from wugsmith.fst.phonology.transducers import Link, Links, Transducer
 

@@ -16,7 +16,7 @@ from wugsmith.errors import InputError, quote
 from wugsmith.fst.phonology.constraints import Constraint
 from wugsmith.fst.phonology.gen import Gen
 from wugsmith.fst.phonology.inventory import Inventory, check_inventory
-from wugsmith.fst.phonology.operations import Rule
+from wugsmith.fst.phonology.rewrite import Rule
 from wugsmith.stochastic.grammar.base import Grammar
 from wugsmith.stochastic.grammar.compiling import (
     check_distinct,

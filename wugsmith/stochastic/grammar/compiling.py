@@ -22,8 +22,8 @@ from wugsmith.fst.phonology.custom import Custom
 from wugsmith.fst.phonology.evaluator import Base, counter_of
 from wugsmith.fst.phonology.gen import Gen
 from wugsmith.fst.phonology.inventory import Inventory
-from wugsmith.fst.phonology.operations import Rule
 from wugsmith.fst.phonology.pairs import Pairs, Role
+from wugsmith.fst.phonology.rewrite import Rule
 from wugsmith.fst.phonology.rules import variable_rule
 from wugsmith.stochastic.grammar.engine.judged import Judge, Judged
 from wugsmith.stochastic.grammar.engine.spelling import Segments

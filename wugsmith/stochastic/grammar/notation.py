@@ -19,8 +19,9 @@ from wugsmith.fst.phonology.metrics import (
     Trochee,
     WeightToStress,
 )
-from wugsmith.fst.phonology.operations import Change, Coalesce, Delete, Insert, Metathesis, Rule
+from wugsmith.fst.phonology.operations import Change, Coalesce, Delete, Insert, Metathesis
 from wugsmith.fst.phonology.prosody import Feet, Stress, Syllabify
+from wugsmith.fst.phonology.rewrite import Rule
 from wugsmith.fst.phonology.syllables import NoCoda, NoComplex, Onset, Sonority, SyllableContact
 
 __all__ = [

@@ -8,7 +8,8 @@ from typing import Any, TypedDict
 from wugsmith.fst.phonology.constraints import Dep, Ident, Markedness, Max, TwoLevel
 from wugsmith.fst.phonology.gen import Gen
 from wugsmith.fst.phonology.inventory import Inventory
-from wugsmith.fst.phonology.operations import Delete, Insert, Rule
+from wugsmith.fst.phonology.operations import Delete, Insert
+from wugsmith.fst.phonology.rewrite import Rule
 from wugsmith.stochastic.grammar.architectures import Parallel, Stratal
 from wugsmith.stochastic.grammar.base import Grammar
 

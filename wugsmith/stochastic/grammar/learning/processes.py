@@ -7,7 +7,8 @@ from wugsmith import limits
 from wugsmith.errors import InputError
 from wugsmith.fst.phonology.constraints import Constraint, Dep, Ident, Max, TwoLevel
 from wugsmith.fst.phonology.inventory import Inventory
-from wugsmith.fst.phonology.operations import Delete, Insert, Operation, Rule
+from wugsmith.fst.phonology.operations import Delete, Insert, Operation
+from wugsmith.fst.phonology.rewrite import Rule
 from wugsmith.stochastic.grammar.learning.alignment import Pair
 from wugsmith.stochastic.grammar.learning.classes import Classes, written
 
