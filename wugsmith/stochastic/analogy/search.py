@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wugsmith.kernels import kernel, leaf
+from wugsmith.kernels import inner, kernel
 from wugsmith.stochastic.analogy.lattice import NO_LETTER, Costs, Lattice, build
 from wugsmith.stochastic.inflection.ragged import Ragged, row
 
@@ -105,7 +105,7 @@ def _likeliest(lattice: Lattice, k: int) -> list[tuple[float, list[int]]]:
     return [(probability, string) for probability, string in finished if probability >= best.min()]
 
 
-@leaf
+@inner
 def _look_ahead(
     lattice: Lattice,
     first_arcs: np.ndarray,
@@ -124,7 +124,7 @@ def _look_ahead(
                     with_letter[letter_of_arc[arc]] += flow
 
 
-@leaf
+@inner
 def _write(
     lattice: Lattice, first_arcs: np.ndarray, letter: int, mass: np.ndarray, new_mass: np.ndarray
 ) -> None:

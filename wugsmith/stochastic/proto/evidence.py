@@ -6,7 +6,7 @@ The names in OF_REFLEX and OF_PROTOFORM are those of a saved model's weights.
 import numpy as np
 
 from wugsmith.hashing import mix
-from wugsmith.kernels import kernel, leaf
+from wugsmith.kernels import inner, kernel
 from wugsmith.stochastic.proto.channel import align, chunk_key, emission, sound_key
 from wugsmith.stochastic.proto.coding import EDGE, CodedSet
 from wugsmith.stochastic.proto.contexts import (
@@ -77,7 +77,7 @@ def describe(
     return whole, each
 
 
-@leaf
+@inner
 def _describe_protoform(counts: np.ndarray, protoform: np.ndarray, measures: np.ndarray) -> None:
     for i in range(len(protoform) + 1):
         segment, chance, bigram = segment_at(protoform, i), _ANY_SEGMENT, 0.0
@@ -94,7 +94,7 @@ def _describe_protoform(counts: np.ndarray, protoform: np.ndarray, measures: np.
     measures[_TWICE] = homophones > 1
 
 
-@leaf
+@inner
 def _describe_reflexes(
     counts: np.ndarray,
     table: np.ndarray,

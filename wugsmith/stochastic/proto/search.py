@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wugsmith.kernels import kernel, leaf
+from wugsmith.kernels import inner, kernel, leaf
 from wugsmith.stochastic.proto.channel import CHUNK
 from wugsmith.stochastic.proto.coding import EDGE, CodedSet
 
@@ -144,7 +144,7 @@ def _look_ahead(table: np.ndarray, edges: np.ndarray, unigrams: np.ndarray) -> n
     return ahead
 
 
-@leaf
+@inner
 def _weigh(
     forward: np.ndarray, ahead: np.ndarray, edges: np.ndarray, scratch: np.ndarray, out: np.ndarray
 ) -> None:
@@ -164,7 +164,7 @@ def _weigh(
                 product[column] = 1
 
 
-@leaf
+@inner
 def _advance(forward: np.ndarray, table: np.ndarray, column: int, out: np.ndarray) -> None:
     out[:] = 0
     for row in range(len(table)):
@@ -172,7 +172,7 @@ def _advance(forward: np.ndarray, table: np.ndarray, column: int, out: np.ndarra
             out[row + size] += forward[row] * table[row, size, column]
 
 
-@leaf
+@inner
 def _insert(scores: np.ndarray, items: np.ndarray, score: float, item: int) -> None:
     """Add to a list of fixed length that is kept best first."""
     at = len(scores) - 1

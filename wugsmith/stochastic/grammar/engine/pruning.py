@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wugsmith.kernels import kernel, leaf
+from wugsmith.kernels import inner, kernel
 
 # Sums of fractional violations that differ by less than this are equal.
 _SAME = 1e-9
@@ -68,7 +68,7 @@ def prune(
     return copies, np.array(new_first), np.array(new_target, dtype=np.int32), np.array(origin)
 
 
-@leaf
+@inner
 def _sift(
     offers: np.ndarray, order: np.ndarray, kind: np.ndarray, kept: np.ndarray, most: int
 ) -> int:
@@ -95,7 +95,7 @@ def _sift(
     return kinds
 
 
-@leaf
+@inner
 def _can_win(offers: np.ndarray, kept: np.ndarray, own: int, rivals: np.ndarray) -> bool:
     """Constraint demotion: rank any constraint that prefers no rival, until no rival is left."""
     left = 0

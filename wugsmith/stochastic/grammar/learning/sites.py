@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wugsmith.kernels import inline, kernel, leaf
+from wugsmith.kernels import inline, inner, kernel
 from wugsmith.stochastic.grammar.learning.strings import Strings, starts
 
 SILENT = -1
@@ -67,7 +67,7 @@ def _step(sites: Sites, factors: Factors, state: int, option: int) -> tuple[int,
     return factors.following[state, segment], factors.options[option] * factors.arcs[state, segment]
 
 
-@leaf
+@inner
 def _backward(
     sites: Sites, factors: Factors, row: int, ahead: np.ndarray, scale: np.ndarray
 ) -> None:

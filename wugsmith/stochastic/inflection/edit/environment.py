@@ -3,7 +3,7 @@
 import numpy as np
 
 from wugsmith.hashing import mix
-from wugsmith.kernels import Record, Records, inline, leaf
+from wugsmith.kernels import Record, Records, inline, inner
 from wugsmith.stochastic.inflection import sounds
 from wugsmith.stochastic.inflection.edit.alphabet import EDGE, broad_class, letter_at, sound_of
 from wugsmith.stochastic.inflection.edit.attributes import Environment
@@ -15,7 +15,7 @@ _AROUND = 2  # How many letters to each side `skeleton_around` takes in.
 _MOST_FROM_START, _MOST_TO_END, _MOST_VOWELS = 6, 8, 4
 
 
-@leaf
+@inner
 def describe(
     lemma: np.ndarray, harmony: Record, sound_classes: np.ndarray, environments: Records
 ) -> None:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wugsmith.kernels import Records, inline, leaf
+from wugsmith.kernels import Records, inline, inner
 from wugsmith.stochastic.inflection.edit.alphabet import letter_at
 from wugsmith.stochastic.inflection.edit.attributes import State
 from wugsmith.stochastic.inflection.edit.blend import Blend
@@ -79,7 +79,7 @@ def turn_to(judge: Judge, cell: int) -> None:
     judge.n_siblings[0] = choose_siblings(cells.known, cell, bundle, tags, left_out, judge.siblings)
 
 
-@leaf
+@inner
 def judge_state(judge: Judge, cell: int, state: State, probabilities: np.ndarray) -> None:
     """Fill in the probability of each action: a weighted product of the two experts' opinions."""
     cells, workspace, votes = judge.cells, judge.workspace, judge.votes

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wugsmith.hashing import mix
-from wugsmith.kernels import Records, inline, leaf
+from wugsmith.kernels import Records, inline, inner
 from wugsmith.stochastic.inflection.edit import templates
 from wugsmith.stochastic.inflection.edit.alphabet import COPY, FIRST_LETTER, NEXT_SLOT
 from wugsmith.stochastic.inflection.edit.bundles import BUNDLE
@@ -67,7 +67,7 @@ def new_features(table: TemplateTable, cells: Cells) -> np.ndarray:
     return np.zeros((n_conditions @ times).max(), FEATURE)
 
 
-@leaf
+@inner
 def list_features(
     table: TemplateTable,
     cells: Cells,

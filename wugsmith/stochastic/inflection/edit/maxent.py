@@ -4,7 +4,7 @@ import numpy as np
 
 from wugsmith.hashing import VALUE, find, home
 from wugsmith.intrinsics import prefetch
-from wugsmith.kernels import Records, leaf
+from wugsmith.kernels import Records, inner
 from wugsmith.stochastic.inflection.edit.alphabet import COPY, DELETE, NEXT_SLOT
 from wugsmith.stochastic.inflection.edit.attributes import State
 from wugsmith.stochastic.inflection.edit.siblings import NO_ACTION
@@ -12,7 +12,7 @@ from wugsmith.stochastic.inflection.edit.state import may_copy, may_delete, may_
 from wugsmith.stochastic.inflection.edit.weights import ACTION, WEIGHT, Weights, span
 
 
-@leaf
+@inner
 def sum_weights(weights: Weights, features: Records, scores: np.ndarray) -> None:
     """Set each action's score to the sum of its weights, and note each feature's block."""
     table, entries = weights.table, weights.entries
@@ -35,7 +35,7 @@ def sum_weights(weights: Weights, features: Records, scores: np.ndarray) -> None
             scores[feature.hinted] += entries[first, WEIGHT]
 
 
-@leaf
+@inner
 def normalise(scores: np.ndarray, state: State, reading: int, first_unseen: int) -> None:
     """Turn scores into probabilities, in place: a softmax over the actions that are possible."""
     if not may_copy(state, reading):

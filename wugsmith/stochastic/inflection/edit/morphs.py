@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wugsmith.hashing import KEY, VALUE, copy_rows, find, mix, new_table, seed_for, uniform
-from wugsmith.kernels import Records, inline, leaf
+from wugsmith.kernels import Records, inline, inner, leaf
 from wugsmith.stochastic.inflection.ragged import Ragged, longest, row
 
 _LONGEST_MORPH = 10  # A longer one always counts as new.
@@ -180,7 +180,7 @@ def _count_of(counts: Counts, slot: int, morph: int) -> float:
     return counts.morphs[find(counts.morphs, mix(morph, slot)), VALUE] * counts.per_cut
 
 
-@leaf
+@inner
 def _fill_chart(
     affixes: Affixes,
     letters: np.ndarray,
@@ -241,7 +241,7 @@ def _draw_ends(length: int, seed: int, cut: Records, chart: _Chart) -> None:
         cut[rank].end = start = drawn
 
 
-@leaf
+@inner
 def _count(affixes: Affixes, affix: int, cut: Records, times: int, counts: Counts) -> None:
     """Add the morphs of a cut to the counts or, with `times` -1, take them out."""
     letters = row(affixes.letters, affix)
@@ -266,10 +266,10 @@ def _count(affixes: Affixes, affix: int, cut: Records, times: int, counts: Count
 @inline
 def _learn_order(cut: Records, distances: np.ndarray, rate: float) -> None:
     """Move each pair of overt slots towards the order that they had: a Bradley-Terry step."""
-    for inner in range(1, len(cut)):
-        for outer in range(inner + 1, len(cut)):
-            if cut[inner].end > cut[inner - 1].end and cut[outer].end > cut[outer - 1].end:
-                nearer, further = cut[inner].slot, cut[outer].slot
+    for rank in range(1, len(cut)):
+        for later in range(rank + 1, len(cut)):
+            if cut[rank].end > cut[rank - 1].end and cut[later].end > cut[later - 1].end:
+                nearer, further = cut[rank].slot, cut[later].slot
                 step = rate / (1 + np.exp(distances[further] - distances[nearer]))
                 distances[nearer] -= step
                 distances[further] += step

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wugsmith.hashing import mix, seed_for
-from wugsmith.kernels import Record, Records, inline, leaf
+from wugsmith.kernels import Record, Records, inline, inner
 from wugsmith.stochastic.inflection.edit.alphabet import COPY, DELETE
 from wugsmith.stochastic.inflection.edit.attributes import State
 from wugsmith.stochastic.inflection.ragged import Ragged, row
@@ -57,7 +57,7 @@ def new_siblings(longest_lemma: int) -> Siblings:
     )
 
 
-@leaf
+@inner
 def choose_siblings(
     known: KnownForms, cell: int, bundle: int, tags: Ragged, left_out: int, siblings: Siblings
 ) -> int:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from wugsmith.hashing import mix
-from wugsmith.kernels import Records, inline, leaf
+from wugsmith.kernels import Records, inline, inner
 from wugsmith.stochastic.inflection import sounds
 from wugsmith.stochastic.inflection.edit.alphabet import (
     ANY_VOWEL,
@@ -29,7 +29,7 @@ def start(states: Records, slots: np.ndarray) -> None:
     _enter_slot(states[0], slots)
 
 
-@leaf
+@inner
 def advance(
     state: State, action: int, reading: int, slots: np.ndarray, sound_classes: np.ndarray
 ) -> None:

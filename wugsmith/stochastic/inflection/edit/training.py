@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wugsmith.hashing import mix, uniform
-from wugsmith.kernels import Records, inline, leaf
+from wugsmith.kernels import Records, inline, inner, leaf
 from wugsmith.progress import progress
 from wugsmith.stochastic.inflection.edit import weights as store
 from wugsmith.stochastic.inflection.edit.attributes import STATE
@@ -209,7 +209,7 @@ def _drop_out(features: Records, seed: int) -> int:
     return kept
 
 
-@leaf
+@inner
 def update(
     weights: Weights, features: Records, probabilities: np.ndarray, right: int, lateness: float
 ) -> None:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wugsmith.kernels import kernel, leaf
+from wugsmith.kernels import inner, kernel
 from wugsmith.stochastic.proto.reflexes.precedents import (
     CUE_SLOPES,
     NO_SET,
@@ -129,7 +129,7 @@ def find_options(
     return Options(outcomes=outcomes[:row].copy(), measures=measures[:row].copy(), starts=starts)
 
 
-@leaf
+@inner
 def _measure(row: np.ndarray, outcome: int, sources: Sources, tally: Tally, slot: _OfSlot) -> None:
     """Write one option's MEASURES."""
     for at, value in enumerate(_of_precedents(outcome, sources, tally)):
@@ -157,7 +157,7 @@ def _measure(row: np.ndarray, outcome: int, sources: Sources, tally: Tally, slot
             geometric[environment] -= geometric[ANYWHERE]
 
 
-@leaf
+@inner
 def _of_precedents(outcome: int, sources: Sources, tally: Tally) -> _OfPrecedents:
     weights, frequency = sources.weights[:SOURCES], sources.frequency[outcome]
     best, worst = 0.0, 1.0
@@ -186,7 +186,7 @@ def _of_precedents(outcome: int, sources: Sources, tally: Tally) -> _OfPrecedent
     )
 
 
-@leaf
+@inner
 def _of_slot(
     outcome: int,
     slots: np.ndarray,
@@ -221,7 +221,7 @@ def _of_slot(
     )
 
 
-@leaf
+@inner
 def _log(chance: float) -> float:
     """In single precision, which is faster."""
     return np.float64(np.log(np.float32(chance + _FLOOR)))

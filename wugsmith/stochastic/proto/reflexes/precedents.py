@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wugsmith.kernels import kernel, leaf
+from wugsmith.kernels import inner, kernel
 from wugsmith.stochastic.proto.reflexes.slots import ANYWHERE, ENVIRONMENTS, Cues
 from wugsmith.stochastic.proto.reflexes.symbols import ABSENT, GAP
 
@@ -106,7 +106,7 @@ def find_sources(
     )
 
 
-@leaf
+@inner
 def fill_tally(
     tally: Tally, known: Precedents, asked: Cues, slot: int, sources: Sources, likeness: np.ndarray
 ) -> None:
@@ -129,14 +129,14 @@ def fill_tally(
         estimate[outcome] = summed / (1 + len(tally.patterns))
 
 
-@leaf
+@inner
 def plain_chance(tally: Tally, rank: int, outcome: int) -> float:
     """P(outcome | one source's cue), in any environment."""
     count = tally.counts[rank, outcome, ANYWHERE] + PRIOR_COUNT * tally.backoff[rank, outcome]
     return count / (tally.totals[rank, ANYWHERE] + PRIOR_COUNT)
 
 
-@leaf
+@inner
 def _count(tally: Tally, known: Precedents, asked: Cues, slot: int, sources: Sources) -> int:
     """Fill in the counts and agreements, and return the number of precedents met."""
     counts, totals, met = tally.counts, tally.totals, 0
@@ -164,7 +164,7 @@ def _count(tally: Tally, known: Precedents, asked: Cues, slot: int, sources: Sou
     return met
 
 
-@leaf
+@inner
 def _weigh(tally: Tally, known: Precedents, met: int, sources: Sources) -> None:
     """Sum the precedents' weights into the patterns, and clear the agreements for the next slot."""
     tally.patterns[:] = 0
@@ -181,7 +181,7 @@ def _weigh(tally: Tally, known: Precedents, met: int, sources: Sources) -> None:
             tally.patterns[way, known.outcomes[precedent]] += np.exp(np.float32(log_weight))
 
 
-@leaf
+@inner
 def _back_off(
     chances: np.ndarray, segment: int, frequency: np.ndarray, likeness: np.ndarray
 ) -> None:
