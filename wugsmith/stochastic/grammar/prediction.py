@@ -1,6 +1,7 @@
 """What a grammar's parameters predict for a table of items, with their covariates and speakers."""
 
 import math
+from collections import defaultdict
 from collections.abc import Mapping
 from functools import cached_property
 
@@ -11,6 +12,7 @@ from scipy.special import logsumexp, ndtr
 from wugsmith.data.grammar.observations import check_counts_named
 from wugsmith.errors import InputError
 from wugsmith.stochastic.grammar.engine import walks
+from wugsmith.stochastic.grammar.engine.beams import likely_words
 from wugsmith.stochastic.grammar.engine.chain import Chain
 from wugsmith.stochastic.grammar.engine.guesses import Guesses
 from wugsmith.stochastic.grammar.engine.reach import Focus
@@ -114,11 +116,15 @@ class Predictor:
         keys = list(zip(table["input"], map(tuple, self.typical_weights(table)), strict=True))
         # Averaging over random effects can reorder more.
         wanted = k + (2 * k if self.groups else k // 2) + _RUNNERS_UP
-        found = {}
+        words_under = defaultdict(list)
         for word, weights in dict.fromkeys(keys):
-            form = self.chain.spelling.parse(str(word))
-            likely = walks.likely_words(self.chain, form, np.array(weights) / temperature, k)
-            found[word, weights] = sorted(likely, key=likely.__getitem__, reverse=True)[:wanted]
+            words_under[weights].append(word)
+        found = {}
+        for weights, words in words_under.items():
+            forms = [self.chain.spelling.parse(str(word)) for word in words]
+            lists = likely_words(self.chain, forms, np.array(weights) / temperature, k)
+            for word, likely in zip(words, lists, strict=True):
+                found[word, weights] = [form for form, _ in likely.most_common(wanted)]
         item = np.arange(len(table)).repeat([len(found[key]) for key in keys])
         rows = table.iloc[item].assign(rank=0, form=[form for key in keys for form in found[key]])
         scores = self.log_probabilities(rows, temperature)

@@ -1,7 +1,7 @@
-"""Following derivations forwards under one vector of weights: at random, or the likeliest."""
+"""Following derivations forwards at random, under one vector of weights."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -12,13 +12,6 @@ from wugsmith.stochastic.grammar.engine.stages import Generated
 
 # To see if derivations end, so many are tried. They diverge if this share of them does not.
 _TRIALS, _RUNAWAYS = 48, 0.15
-# In a search for the k likeliest forms: how many nodes go on at each step, and how many of the
-# candidates of a certain node are followed. Both are at least so many times k.
-_BEAM, _BEAM_PER_FORM = 60, 3
-_CANDIDATES, _CANDIDATES_PER_FORM = 1_000, 10
-_FEWEST_CANDIDATES, _MOST_CANDIDATES = 8, 50_000
-# Shares of the probability that leave no room for another word among the k; and for any at all.
-_NEARLY_ALL, _ALL = 1 - 1e-6, 1 - 1e-13
 
 
 def draw(
@@ -40,6 +33,17 @@ def check_convergence(chain: Chain, form: str, weights: np.ndarray) -> None:
     drawn = _walk(chain, [form] * _TRIALS, weights, np.random.default_rng(0), limits.SERIAL_GROWTH)
     if drawn.count(None) > _RUNAWAYS * _TRIALS:
         raise _divergence(chain, form)
+
+
+def check_each_converges(chain: Chain, forms: Sequence[str], weights: np.ndarray) -> None:
+    """All are tried together. One with any runaway is judged alone, as if there were no others."""
+    suspects = forms
+    if len(forms) > 1:
+        trials = [form for form in forms for _ in range(_TRIALS)]
+        ends = _walk(chain, trials, weights, np.random.default_rng(0), limits.SERIAL_GROWTH)
+        suspects = [form for form, end in zip(trials, ends, strict=True) if end is None]
+    for form in dict.fromkeys(suspects):
+        check_convergence(chain, form, weights)
 
 
 def _divergence(chain: Chain, form: str) -> InputError:
@@ -90,13 +94,14 @@ def _choose(
 
         return [output for batch in stage.in_batches(forms, walk) for output in batch]
     outputs = []
-    for options, count in zip(_listed(chain, nodes, weights), times, strict=True):
+    for options, count in zip(listed_options(chain, nodes, weights), times, strict=True):
         names, chances = list(options), np.array(list(options.values()))
         outputs += [names[n] for n in rng.choice(len(names), count, p=chances / chances.sum())]
     return outputs
 
 
-def _listed(chain: Chain, nodes: list[Node], weights: np.ndarray) -> list[Counter[str]]:
+def listed_options(chain: Chain, nodes: list[Node], weights: np.ndarray) -> list[Counter[str]]:
+    """The probability of each output at each of some nodes that have the same stage next."""
     number, tableaux = nodes[0].ahead[0], chain.tableaux(nodes)
     chances = chain.rule.chances(chain.stages[number], tableaux, weights[chain.columns[number]])
     each, found = iter(chances.tolist()), []
@@ -105,78 +110,3 @@ def _listed(chain: Chain, nodes: list[Node], weights: np.ndarray) -> list[Counte
         for output in tableau.outputs:
             found[-1][output] += next(each)
     return found
-
-
-def _likeliest(
-    chain: Chain, nodes: list[Node], most: np.ndarray, weights: np.ndarray
-) -> list[Counter[str]]:
-    """The probabilities of each node's outputs, from its `most` likeliest candidates or more."""
-    stage, own = chain.stages[nodes[0].ahead[0]], weights[chain.columns[nodes[0].ahead[0]]]
-    if not (chain.has_lattices and isinstance(stage, Generated)):
-        return _listed(chain, nodes, weights)
-    forms = [node.form for node in nodes]
-
-    def search(part: slice) -> list[Counter[str]]:
-        lattice = stage.lattice(forms[part])
-        _, [share] = lattice.shares(stage.harmonies(own))
-        paths, found = lattice.paths(share, most[part]), [Counter[str]() for _ in lattice.roots]
-        each = zip(
-            paths.owner.tolist(),
-            paths.spell(lattice.symbol),
-            np.exp(-paths.cost).tolist(),
-            strict=True,
-        )
-        for owner, output, chance in each:
-            found[owner][output] += chance
-        return found
-
-    return [options for batch in stage.in_batches(forms, search) for options in batch]
-
-
-def likely_words(chain: Chain, form: str, weights: np.ndarray, k: int) -> Mapping[str, float]:
-    """Words that are likely for an input, each with a lower bound on its probability.
-
-    A beam follows the likeliest derivations. It is widened if they give too few words, as when
-    each word has very many structures.
-    """
-    if chain.serial:
-        check_convergence(chain, form, weights)
-    candidates = max(_CANDIDATES, _CANDIDATES_PER_FORM * k)
-    while True:
-        words = _beam(chain, form, weights, k, candidates)
-        is_enough = len(words) >= 2 * k or (words.total() > _NEARLY_ALL and len(words) >= k)
-        is_all = not chain.has_lattices or words.total() > _ALL
-        if is_enough or is_all or candidates >= _MOST_CANDIDATES:
-            return words
-        candidates *= 8
-
-
-def _beam(chain: Chain, form: str, weights: np.ndarray, k: int, candidates: int) -> Counter[str]:
-    beam = max(_BEAM, _BEAM_PER_FORM * k)
-    walking, ends = Counter({Node(chain.start, form): 1.0}), Counter[str]()
-    expanded: set[Node] = set()
-    for _ in range(limits.SERIAL_STEPS + len(chain.stages)):
-        going = dict(walking.most_common(beam * len(chain.orders)))
-        walking = Counter()
-        expanded.update(going)
-        for nodes in by_stage(list(going)).values():
-            masses = np.array([going[node] for node in nodes])
-            most = (candidates * np.sqrt(masses / (masses.max() or 1))).clip(_FEWEST_CANDIDATES)
-            for node, options in zip(nodes, _likeliest(chain, nodes, most, weights), strict=True):
-                for output, chance in options.items():
-                    reached = chain.after(node, output)
-                    if not reached.ahead:
-                        ends[chain.spelling.surface(output)] += going[node] * chance
-                    elif chance or chain.rule.sums_lattices:
-                        walking[reached] += going[node] * chance
-        # A serial search is over once nothing under way could join the likeliest.
-        bar = ends.most_common(2 * k)[-1][1] / 10 if chain.serial and len(ends) >= 2 * k else 0
-        # Where the forms are few, it ends up going round in cycles and finding no new ones.
-        if chain.serial and not bar and expanded.issuperset(walking):
-            bar = min(filter(None, ends.values()), default=0) / 10
-        if not walking or (chain.serial and max(walking.values()) <= bar):
-            break
-    words = Counter[str]()
-    for surface, mass in ends.items():
-        words[chain.spelling.pronounce(surface)] += mass
-    return words
