@@ -1,8 +1,10 @@
 """What the benchmarks share: Markdown tables, and timed commands."""
 
 import os
+import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 from typing import NamedTuple
 
@@ -62,3 +64,18 @@ def python(*arguments, out=os.devnull, status=0, **variables):
 
 def command(*arguments, **options):
     return python("-m", "wugsmith", *arguments, **options)
+
+
+def seconds_to_stop(arguments, after):
+    """How long a command goes on after a Ctrl-C, which comes so many seconds after its start."""
+    process = subprocess.Popen(
+        [sys.executable, "-m", "wugsmith", *arguments],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # A shell's & ignores it.
+    )
+    time.sleep(after)
+    start = time.perf_counter()
+    process.send_signal(signal.SIGINT)
+    process.wait()
+    return time.perf_counter() - start

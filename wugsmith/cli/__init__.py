@@ -20,6 +20,7 @@ from wugsmith.cli import (
     gapping,
     grammar,
     inflect,
+    interrupts,
     korean,
     learn,
     phonotactics,
@@ -86,6 +87,7 @@ def main(arguments: list[str] | None = None) -> None:
         # Imports and tables make many objects and little garbage, and the process soon ends.
         gc.set_threshold(200_000)
         atexit.register(gc.freeze)
+        interrupts.watch()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from wugsmith.cli import interrupts
 from wugsmith.cli.common import (
     Column,
     Encoding,
@@ -42,6 +43,7 @@ def learn(
     check_output(output, [observations, features])
     table = read_observations(observations, encoding, columns=named_columns(column))
     chart = given(features, encoding)
+    interrupts.let_finish()
     with lines_of(observations):
         fit = grammar.learn(
             table, features=chart, stratal=stratal, most=most, tiers=tiers, sigma=sigma, seed=seed

@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from wugsmith.cli import interrupts
 from wugsmith.cli.common import (
     Column,
     Encoding,
@@ -85,6 +86,7 @@ def fit(
         with lines_of(words):
             NgramPhonotactics(ngram).fit(table).save(output)
         return
+    interrupts.let_finish()
     own = (
         [line for line in read_lines(constraints, encoding) if line.strip()] if constraints else []
     )
