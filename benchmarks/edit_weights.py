@@ -16,12 +16,16 @@ from wugsmith.stochastic.inflection.edit.evidence import WordEvidence
 MOST_ROWS = 1000  # Of each development set.
 PENALTY = 10.0
 OF_2017 = list(dataset("sigmorphon2017").files)
-OF_2023 = ["amh", "arz", "deu", "eng", "heb", "kat", "nav", "rus"]
-# For each of `blend.SIZES`: the data set, its languages, and the split to learn from.
+OF_2022 = ["ara", "hun", "kat", "krl", "non", "tur"]
+OF_2023 = list(dataset("sigmorphon2023").files)
+# For each of `blend.SIZES`: data sets, their languages, and the splits to learn from.
 SETS = {
-    "100 rows": ("sigmorphon2017", OF_2017, "train-low"),
-    "1,000 rows": ("sigmorphon2017", OF_2017, "train-medium"),
-    "10,000 rows": ("sigmorphon2023", OF_2023, "train"),
+    "100 rows": [("sigmorphon2017", OF_2017, "train-low")],
+    "1,000 rows": [
+        ("sigmorphon2017", OF_2017, "train-medium"),
+        ("sigmorphon2022", OF_2022, "train-small"),
+    ],
+    "10,000 rows": [("sigmorphon2023", OF_2023, "train")],
 }
 
 
@@ -45,10 +49,11 @@ def fit_weights(lists):
 
 if __name__ == "__main__":
     table = {field: {} for field in [*WordEvidence._fields, "accuracy, %"]}
-    for size, (name, languages, split) in SETS.items():
+    for size, sets in SETS.items():
         lists = []
-        for language in languages:
-            lists += shortlists(*(ws.data.load(name, language, s) for s in (split, "dev")))
+        for name, languages, split in sets:
+            for language in languages:
+                lists += shortlists(*(ws.data.load(name, language, s) for s in (split, "dev")))
         weights = fit_weights(lists)
         accuracy = 100 * np.mean([right[np.argmax(own @ weights)] for own, right in lists])
         for row, value in zip(table.values(), [*weights, accuracy], strict=True):

@@ -18,6 +18,7 @@ A model saves `to_state()`, and gets its segmentation back with `Segmentation.fr
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import regex
@@ -116,16 +117,19 @@ def _separates(mark: str, words: list[str]) -> bool:
     marked = [word for word in words if mark in word.strip(mark)]
     if not marked:
         return False
-    unmarked = sum(mark not in word and _length(word) > _LONGEST_UNTOLD for word in words)
+    unmarked = (word for word in words if mark not in word and _length(word) > _LONGEST_UNTOLD)
+    if len(list(islice(unmarked, len(marked)))) == len(marked):  # There is no need to count on.
+        return False
     pieces = Counter(piece for word in marked for piece in word.replace(mark, " ").split())
-    single = sum(n for piece, n in pieces.items() if _length(piece) == 1)
-    segments = sum(n * _length(piece) for piece, n in pieces.items())
+    lengths = {piece: _length(piece) for piece in pieces}
+    single = sum(n for piece, n in pieces.items() if lengths[piece] == 1)
+    segments = sum(n * lengths[piece] for piece, n in pieces.items())
     return (
-        len(marked) > unmarked
-        and single >= _SINGLE_SHARE[mark] * pieces.total()
-        and segments <= _MEAN_PIECE * pieces.total()
+        single >= _SINGLE_SHARE[mark] * pieces.total() and segments <= _MEAN_PIECE * pieces.total()
     )
 
 
 def _length(text: str) -> int:
+    if text.isascii() and text.isalpha():
+        return len(text)
     return len(_SEGMENT.findall(TONE.sub("˥", text)))

@@ -18,7 +18,7 @@ from wugsmith.model import Model, Ranking
 from wugsmith.stochastic.inflection.analysis import LemmatisingInflector
 from wugsmith.stochastic.inflection.base import FormModel, Inflector
 from wugsmith.stochastic.inflection.cells import COLUMNS, cells_of, letters_of
-from wugsmith.stochastic.inflection.edit.model import EditTransducer
+from wugsmith.stochastic.inflection.edit.model import QuickEditTransducer
 from wugsmith.stochastic.pooling import Answers, Pool
 from wugsmith.stochastic.proto.base import Reconstructor
 from wugsmith.stochastic.proto.corpus import Corpus
@@ -192,8 +192,8 @@ class InflectionEnsemble(_Ensemble, LemmatisingInflector):
         self._recall(members[0]._memory())
         self.pool = Pool(members, _DEPTH, np.array(_prior(len(members))))
 
-    def _new_shortlister(self) -> EditTransducer:
-        return EditTransducer()
+    def _new_shortlister(self) -> QuickEditTransducer:
+        return QuickEditTransducer()
 
     def _answers(self, dev: Any) -> Answers:
         table = as_table(dev, COLUMNS)

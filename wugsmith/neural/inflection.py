@@ -17,7 +17,7 @@ from wugsmith.stochastic.inflection.cells import (
     examples_of,
     read_examples,
 )
-from wugsmith.stochastic.inflection.edit.model import EditTransducer
+from wugsmith.stochastic.inflection.edit.model import QuickEditTransducer
 
 _OTHER_LANGUAGE = "(transfer)"  # No tag can be spelt like this.
 
@@ -78,8 +78,8 @@ class NeuralInflector(NeuralModel, LemmatisingInflector):
         """
         return self.seq2seq.score(_sources(cells), forms)
 
-    def _new_shortlister(self) -> EditTransducer:
-        return EditTransducer()
+    def _new_shortlister(self) -> QuickEditTransducer:
+        return QuickEditTransducer()
 
 
 class GruInflector(NeuralInflector):

@@ -8,12 +8,15 @@ import pytest
 
 import wugsmith as ws
 from wugsmith.data.inflection.tags import parse_tags
+from wugsmith.stochastic.inflection.alignment import align
 from wugsmith.stochastic.inflection.cells import Cell
 from wugsmith.stochastic.inflection.edit import (
     attributes,
+    derivations,
     experts,
     features,
     maxent,
+    numbering,
     search,
     state,
     templates,
@@ -23,8 +26,9 @@ from wugsmith.stochastic.inflection.edit import (
 )
 from wugsmith.stochastic.inflection.edit.alphabet import COPY, DELETE, EDGE, NEXT_SLOT
 from wugsmith.stochastic.inflection.edit.bundles import TAG_PAIR
+from wugsmith.stochastic.inflection.edit.edit_counts import EditCounts
 from wugsmith.stochastic.inflection.edit.siblings import NO_ACTION
-from wugsmith.stochastic.inflection.ragged import pack
+from wugsmith.stochastic.inflection.ragged import code_points, pack
 
 
 def judges_for(transducer, lemma, tags):
@@ -45,7 +49,7 @@ def enumerate_forms(judge, longest):
 
     def walk(now, written, probability):
         actions = np.zeros(judge.cells.n_actions, np.float32)
-        experts.judge_state(judge, 0, now[0], actions)
+        experts.judge_state(judge, 0, now[0], -math.log(probability), actions)
         reading = workspace.letter_to_read(now[0], judge.workspace.environments)
         for action in np.flatnonzero(actions):
             letter = reading if action == COPY else action
@@ -112,7 +116,7 @@ def test_listing_too_many_features_raises_rather_than_overruns():
     cramped = judge._replace(features=judge.features[:5])
     scores = np.zeros(judge.cells.n_actions, np.float32)
     with pytest.raises(IndexError, match="new_features"):
-        experts.judge_state(cramped, 0, np.zeros(1, attributes.STATE)[0], scores)
+        experts.judge_state(cramped, 0, np.zeros(1, attributes.STATE)[0], 0.0, scores)
     with pytest.raises(IndexError, match="no room"):
         weights.add_entry(weights.no_weights(), 7, COPY)
 
@@ -181,10 +185,11 @@ def test_an_update_follows_the_gradient_of_the_log_likelihood():
     listed = np.zeros(1, features.FEATURE)
     listed["key"], listed["hinted"] = key, NO_ACTION
     found = np.zeros(4, np.float32)
-    maxent.sum_weights(store, listed, found)
+    maxent.add_weights(store, listed, found)
     store.entries[:, weights.SQUARED_GRADIENTS] = 100**2  # AdaGrad now divides every step by 100.
     training.update(store, listed, np.exp(found) / np.exp(found).sum(), right, 0.0)
-    maxent.sum_weights(store, listed, found)
+    found[:] = 0
+    maxent.add_weights(store, listed, found)
     step = (found - scores) * 100 / training._RATE
 
     def log_likelihood(w):
@@ -204,3 +209,48 @@ def test_real_development_sets(real_data, name, language, split, least):
     model = ws.EditTransducer().fit(ws.data.load(name, language, split))
     dev = ws.data.load(name, language, "dev")
     assert ws.eval.score(dev, model.predict(dev)).accuracy > least
+
+
+def test_local_templates_see_only_what_their_cache_is_keyed_by():
+    keyed = attributes.columns("morph position")
+    of_lemma = range(attributes.ENVIRONMENT_START, attributes.HINT_START)
+    for template in templates.LOCAL:
+        assert set(attributes.columns(template.attributes)) <= {*keyed, *of_lemma}, template
+
+
+def test_from_the_right_a_suffix_is_written_before_the_deletion_that_it_causes():
+    copied = align(["kitap"], ["kitabi"], None, "ai")
+    cuts = derivations.Cuts(boundaries=pack([[5]]), n_prefixes=np.array([0]))
+    b, i = map(ord, "bi")
+    forward, backward = (
+        derivations.derive(code_points(["kitabi"]), copied, cuts, direction).values.tolist()
+        for direction in derivations.DIRECTIONS
+    )
+    assert forward == [*[COPY] * 4, DELETE, b, NEXT_SLOT, i, COPY]
+    assert backward == [i, NEXT_SLOT, DELETE, b, *[COPY] * 5]
+
+
+def test_values_are_numbered_and_counted_as_by_a_dictionary():
+    rng = np.random.default_rng(0)
+    pool = np.append(np.arange(-3, 60), rng.integers(2**31, size=30))
+    table = rng.choice(pool, (400, 3))
+    numbers = numbering.new_numbering(3, len(table))
+    codes = [[numbering.number_of(numbers, n, v) for n, v in enumerate(step)] for step in table]
+    values, counts = numbering.listed(numbers)
+    places = np.array(codes) + values.starts[:-1]
+    assert (values.values[places] == table).all()
+    for column, own in zip(table.T, places.T, strict=True):
+        assert counts.values[own].tolist() == [Counter(column)[value] for value in column]
+
+
+def test_edits_are_counted_by_part_of_speech_and_by_bundle():
+    rows = [("ta", "N;PL", "tas"), ("ko", "N;PL", "kos"), ("mi", "N;GEN", "min")]
+    cells = [Cell(lemma, parse_tags(tags)) for lemma, tags, _ in rows]
+    counts = EditCounts(cells, [form for *_, form in rows], "aio")
+    found = counts.judge([Cell("pa", parse_tags("N;PL"))] * 3, ["pas", "pan", "pak"])
+    assert found["new_insertions"].tolist() == [0, 0, 1]
+    assert found["new_runs"] == pytest.approx([0, 2 / 5, 2 / 5])
+    no_prefix = 3.3 / 4
+    assert np.exp(found["usual_insertions"]) == pytest.approx(
+        no_prefix * np.array([2.3, 1.3, 0.3]) / 4
+    )

@@ -19,8 +19,9 @@ from wugsmith.stochastic.analogy.relations import Relation, Relations
 from wugsmith.stochastic.analogy.vocabulary import Vocabulary
 from wugsmith.stochastic.inflection.base import Inflector
 from wugsmith.stochastic.inflection.cells import Cell, ranked
-from wugsmith.stochastic.inflection.edit.model import EditTransducer
+from wugsmith.stochastic.inflection.edit.model import QuickEditTransducer
 from wugsmith.stochastic.inflection.lemmas import Lemmatiser
+from wugsmith.stochastic.inflection.tag_guesser import Pair
 
 _GUESSES, _MARGIN = 5, 25.0  # The most readings that the model weighs, and the worst, in nats.
 _LEMMAS = 10  # They share all the probability of a backward reading, whatever k is.
@@ -44,7 +45,7 @@ class InformedSolver:
 
     @cached_property
     def _lemmatiser(self) -> Lemmatiser:
-        return Lemmatiser.fit(EditTransducer(), self.model.rows, tagged=True)
+        return Lemmatiser.fit(QuickEditTransducer(), self.model.rows, tagged=True)
 
     def solve(
         self, questions: Sequence[Question], k: int, vocabulary: Vocabulary | None = None
@@ -126,8 +127,7 @@ class InformedSolver:
                 second, third = (c, b) if pairs_with_c else (b, c)
                 shortlist.append(((a, second), Start(third, relations.all[relation])))
             shortlists.append(shortlist)
-        asked = [(pair, start.relation) for own in shortlists for pair, start in own]
-        likelihoods = iter(relations.likelihoods(asked).tolist())
+        likelihoods = iter(self._likelihoods(shortlists).tolist())
         readings: list[dict[Start, float]] = []
         for (a, b, c), own in zip(questions, shortlists, strict=True):
             starts = [start for _, start in own]
@@ -146,6 +146,15 @@ class InformedSolver:
                 if weight > _UNLIKELY:
                     readings[-1][start] = readings[-1].get(start, 0) + weight
         return readings
+
+    def _likelihoods(self, shortlists: list[list[tuple[Pair, Start]]]) -> np.ndarray:
+        """Of all the readings. Rough ones will do, unless they leave a question without any."""
+        asked = [(pair, start.relation) for own in shortlists for pair, start in own]
+        question_of = np.repeat(np.arange(len(shortlists)), list(map(len, shortlists)))
+        logs = self.relations.likelihoods(asked, roughly=True)
+        unread = np.flatnonzero(~np.isin(question_of, question_of[np.isfinite(logs)]))
+        logs[unread] = self.relations.likelihoods([asked[n] for n in unread])
+        return logs
 
     def _answers(self, starts: Sequence[Start], k: int) -> dict[Start, Solutions]:
         answers = {}

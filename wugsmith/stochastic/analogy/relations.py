@@ -29,7 +29,7 @@ class Relations:
 
     def __init__(self, model: Inflector) -> None:
         self.model = model
-        self._logs: dict[tuple[Cell, str], float] = {}
+        self._logs: dict[bool, dict[tuple[Cell, str], float]] = {True: {}, False: {}}
         self._tag_guesser = guesser = TagGuesser(model.rows)
         self.all = [Relation(bundle, way) for way in (False, True) for bundle in guesser.bundles]
         shares = np.log(guesser.sizes / len(model.rows) / 2).tolist()
@@ -46,19 +46,22 @@ class Relations:
         both = self._tag_guesser.guess([way for pair in pairs for way in (pair, pair[::-1])])
         return both.reshape(len(pairs), -1)
 
-    def likelihoods(self, asked: Sequence[tuple[Pair, Relation]]) -> np.ndarray:
+    def likelihoods(
+        self, asked: Sequence[tuple[Pair, Relation]], roughly: bool = False
+    ) -> np.ndarray:
         """The log probability of both words of each pair, given the relation."""
         rows = []
         for pair, relation in asked:
             lemma, form = pair[::-1] if relation.backwards else pair
             rows.append((Cell(lemma, relation.bundle), form))
         # Data sets of analogies use each pair many times over.
-        if len(self._logs) >= _REMEMBERED:
-            self._logs = {}
-        logs = self._logs
+        if len(self._logs[roughly]) >= _REMEMBERED:
+            self._logs[roughly] = {}
+        logs = self._logs[roughly]
+        score = self.model._rough_scores if roughly else self.model.score
         if new := [row for row in dict.fromkeys(rows) if row not in logs]:
             cells, forms = zip(*new, strict=True)
-            logs.update(zip(new, self.model.score(cells, forms).tolist(), strict=True))
+            logs.update(zip(new, score(cells, forms).tolist(), strict=True))
         of_lemmas = [self.start(cell.word, Relation(cell.bundle, False)) for cell, _ in rows]
         return np.array([logs[row] for row in rows]) + of_lemmas
 

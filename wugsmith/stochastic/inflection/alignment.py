@@ -39,6 +39,8 @@ _PAIR = np.dtype(
 )
 _NO_COPY = 0  # Other copies are numbered i * width + j, where the table of pairs has that width.
 
+Gaps = tuple[tuple[str, str], ...]  # What is deleted and what is inserted, in each gap of a word.
+
 
 class Alignment(NamedTuple):
     """Masks over the letters of all lemmas and of all forms. The nth copies correspond."""
@@ -48,9 +50,12 @@ class Alignment(NamedTuple):
 
 
 def align(
-    lemmas: Sequence[str], forms: Sequence[str], parts_of_speech: Sequence[str], vowels: str
+    lemmas: Sequence[str], forms: Sequence[str], parts_of_speech: Sequence[str] | None, vowels: str
 ) -> Alignment:
-    """Align each lemma with its form. Each part of speech may have its own citation endings."""
+    """Align each lemma with its form. Each part of speech may have its own citation endings.
+
+    Without parts of speech none has, and no pair's alignment depends on the other pairs.
+    """
     lemma_codes, form_codes = code_points(lemmas), code_points(forms)
     weak = [ord(c) for c in set("".join(lemmas)) if c in vowels or is_accent(c)]
     is_weak = np.isin(lemma_codes.values, weak)
@@ -64,6 +69,8 @@ def align(
 
     lengths = np.diff(lemma_codes.starts)
     _align_all(lemma_codes, form_codes, gains, lengths, pairs, copied)
+    if parts_of_speech is None:
+        return copied
     endings = _citation_endings(lemmas, parts_of_speech, _dropped(copied.lemmas))
     if endings.any():
         _align_all(lemma_codes, form_codes, gains, lengths - endings, pairs, copied)
@@ -71,8 +78,8 @@ def align(
 
 
 def gaps_between_copies(
-    lemmas: Sequence[str], forms: Sequence[str], parts_of_speech: Sequence[str], vowels: str
-) -> list[tuple[tuple[str, str], ...]]:
+    lemmas: Sequence[str], forms: Sequence[str], parts_of_speech: Sequence[str] | None, vowels: str
+) -> list[Gaps]:
     """What each word deletes and inserts before each of its copies, and after the last one.
 
     >>> gaps_between_copies(["sing"], ["gesung"], ["V"], "eiu")

@@ -31,6 +31,7 @@ _LEMMAS, _CELLS = 4, 32  # The size of a shortlist.
 _CONTENDING = 6.0  # Nats. A cell that seems so much less likely than the best changes no sum.
 _TRUST = 0.25  # Naive Bayes counts each change many times over.
 _LEMMA_FLOOR = 1e-3  # Added to a lemma's probability, so that the tags can speak for a rare one.
+_LISTED = 14.0  # And one that seems this much less likely is not worth listing.
 _BATCH = 100  # Forms between two updates of the progress bar.
 _ANALYSES_PER_LEMMA, _FEWEST_ANALYSES = 5, 30  # How many are summed to rank lemmas.
 
@@ -153,10 +154,6 @@ class LemmatisingInflector(ReversibleInflector):
     def _new_shortlister(self) -> Shortlister:
         """The unfitted model for the lemmatiser."""
 
-    def _rough_scores(self, cells: Sequence[Cell], forms: Sequence[str]) -> np.ndarray:
-        """A quick guess at `score`. It may be minus infinity for an unlikely form."""
-        return self.score(cells, forms)
-
     def _guess_cells(self, forms: Sequence[str], k: int) -> list[list[Cell]]:
         """Of the plausible cells, those whose rough posterior is worth working out."""
         plausible = self._plausible_cells(forms, k)
@@ -166,7 +163,8 @@ class LemmatisingInflector(ReversibleInflector):
         shortlists = []
         for own, logs in zip(plausible, _split_like(joint, plausible), strict=True):
             n_contenders = np.sum(logs >= logs.max() - _CONTENDING)
-            best = np.argsort(-logs, kind="stable")[: max(n_contenders, k)]
+            n_listed = min(k, np.sum(logs >= logs.max() - _LISTED))
+            best = np.argsort(-logs, kind="stable")[: max(n_contenders, n_listed)]
             shortlists.append([own[n] for n in best.tolist()])
         return shortlists
 

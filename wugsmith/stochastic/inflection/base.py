@@ -167,6 +167,10 @@ class Inflector(FormModel):
             return f"<{type(self).__name__}, not fitted>"
         return f"<{type(self).__name__}: {len(self.rows):,} rows, {len(self.bundles()):,} bundles>"
 
+    def _rough_scores(self, cells: Sequence[Cell], forms: Sequence[str]) -> np.ndarray:
+        """A quick guess at `score`. It may be minus infinity for an unlikely form."""
+        return self.score(cells, forms)
+
     def _cells_like(self, examples: list[str]) -> list[str]:
         """The trained cells of the same parts of speech as some tags; with none given, all."""
         wanted = {parse_tags(self._as_learnt(tags)) for tags in examples}

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Protocol, Self
 
 import numpy as np
@@ -80,9 +80,9 @@ class Shortlister(Protocol):
 
     def fit(self, train: Rows) -> Self: ...
 
-    def shortlists(self, cells: Sequence[Cell]) -> list[dict[str, float]]: ...
-
-    def score(self, cells: Sequence[Cell], forms: Sequence[str]) -> np.ndarray: ...
+    def shortlists(
+        self, cells: Sequence[Cell], more: Mapping[Cell, Iterable[str]]
+    ) -> list[dict[str, float]]: ...
 
     def to_archive(self) -> Archive: ...
 
@@ -118,13 +118,8 @@ class Lemmatiser:
             for form, bundle in zip(forms, bundles, strict=True)
         ]
         distinct = list(dict.fromkeys(cells))
-        lists = dict(zip(distinct, self.model.shortlists(distinct), strict=True))
-        similar = zip(distinct, self._similar([cell.word for cell in distinct]), strict=True)
-        more = [(cell, lemma) for cell, lemmas in similar for lemma in lemmas - lists[cell].keys()]
-        if more:
-            scores = self.model.score([cell for cell, _ in more], [lemma for _, lemma in more])
-            for (cell, lemma), log in zip(more, scores, strict=True):
-                lists[cell][lemma] = log
+        similar = dict(zip(distinct, self._similar([cell.word for cell in distinct]), strict=True))
+        lists = dict(zip(distinct, self.model.shortlists(distinct, similar), strict=True))
         guesses = {cell: self._posterior(logs or {cell.word: 0}, k) for cell, logs in lists.items()}
         return [guesses[cell] for cell in cells]
 
@@ -136,7 +131,7 @@ class Lemmatiser:
         shares = np.exp(best - np.logaddexp.reduce(best))
         return dict(zip(lemmas, shares.tolist(), strict=True))
 
-    def _similar(self, forms: Sequence[str]) -> Iterator[set[str]]:
+    def _similar(self, forms: Sequence[str]) -> Iterator[list[str]]:
         """The lemmas of the known forms that are nearest to each form."""
         known, lemmas = list(self.lemmas), list(self.lemmas.values())
         for start in range(0, len(forms), _BATCH):
@@ -145,4 +140,4 @@ class Lemmatiser:
                 batch, known, scorer=Indel.distance, dtype=np.uint16, workers=thread_count()
             ):
                 nearest = np.flatnonzero(distances == distances.min())[:_NEIGHBOURS]
-                yield {lemmas[n] for n in nearest.tolist()}
+                yield [lemmas[n] for n in nearest.tolist()]

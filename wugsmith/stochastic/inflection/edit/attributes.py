@@ -40,6 +40,8 @@ STATE = _record(
         "last_run": 1,  # the run before this one
         "earlier_runs": 1,  # all the runs before this one
         "n_copied": 1,  # letters copied since the last run
+        "n_vowels_copied": 1,  # the vowels among them
+        "n_vowels_inserted": 1,  # in all runs
         "slot": 1,
         "next_slot": 1,
         "morph": 1,  # the slot, and the edits in it since the last copy
@@ -50,6 +52,10 @@ STATE = _record(
         "last_sound": 1,  # the class of the last letter written
         "last_two_sounds": 1,  # the broad classes of the last two
         "inserted_shape": 5,  # of the last 1, 2, ... letters inserted in this run
+        "inserted_skeleton": 3,  # the broad classes of the last 1, 2, ... inserted in any run
+        "inserted": 2,  # the last letters inserted in any run, without accents
+        "wrote_double": 1,  # whether the last two letters written are the same
+        "copy_would_double": 1,  # whether the letter to be read is the last one written
         "output": 6,  # the last letters written
         "output_vowel": 2,  # the last vowels written, each with its accents
         "deleted": 2,  # the last letters deleted
@@ -70,7 +76,9 @@ ENVIRONMENT = _record(
         "zone": 1,  # at the start, inside, near the end or at the end
         "n_vowels_behind": 1,
         "n_vowels_ahead": 1,
-        "sound_ahead": 1,  # the class of the letter to be read
+        "sound_ahead": 3,  # the classes of the letter to be read, and of those after it
+        "sound_behind": 1,
+        "doubles": 1,  # which neighbouring letters around the position are the same
         "skeleton_around": 1,  # the pattern of consonants and vowels around the position
         "skeleton_ahead": 1,  # the same from here to the end
         "skeleton": 1,  # the same for the whole lemma
@@ -78,6 +86,7 @@ ENVIRONMENT = _record(
         "last_two_vowels": 1,
         "n_words_ahead": 1,  # for lemmas with spaces
         "length": 1,
+        "bundle": 1,  # all the tags together; `workspace.py` sets it
         "n_syllables": 1,
         # These three are `sounds.Harmony`, and are the same in both directions.
         "back": 1,

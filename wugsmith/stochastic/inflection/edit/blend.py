@@ -22,24 +22,27 @@ class Blend(NamedTuple):
 # Each weight is given for these numbers of rows. Between them, it changes with their log.
 SIZES = (100, 1000, 10_000)
 # With few rows the trees know best. With many, MaxEnt catches up.
-_MAXENT, _FOREST, _VOTE_SMOOTHING = (0.33, 0.37, 0.65), (1.1, 1.08, 0.95), 0.003
+_MAXENT, _FOREST, _VOTE_SMOOTHING = (0.33, 0.37, 0.65), (1.3, 1.3, 1.15), 0.01
 # `benchmarks/edit_weights.py` fits these. Its largest sets share no lemmas with their development
 # rows, so `like_siblings` keeps its middle value.
 _WORDS = WordEvidence(
-    either=(0.12, 0.22, 0.08),
-    both=(0.45, 0.42, 0.41),
-    tagger=(0.37, 0.23, 0.03),
-    pattern_share=(0.7, 0.14, 0.42),
-    length=(0.07, -0.05, 0.01),
-    usual_growth=(0.16, 0.14, 0.13),
-    is_lemma=(0.29, 0.41, 0.03),
-    letters=(-0.03, 0.06, 0.07),
-    skeleton=(0.16, 0.07, 0.0),
-    added_trigrams=(0.14, 0.27, 0.14),
-    unattested_bigrams=(-0.68, -0.77, -0.3),
-    unattested_trigrams=(-0.21, -0.33, -0.21),
-    like_siblings=(0.08, 0.18, 0.18),
-    like_relatives=(0.13, 0.15, 0.38),
+    either=(-0.06, 0.0, -0.15),
+    both=(0.52, 0.52, 0.53),
+    tagger=(0.26, 0.24, 0.03),
+    pattern_share=(0.35, -0.09, 0.57),
+    length=(0.11, 0.08, 0.06),
+    usual_growth=(0.09, 0.12, 0.16),
+    is_lemma=(0.32, 0.49, -0.15),
+    usual_insertions=(-0.19, -0.18, -0.16),
+    new_insertions=(0.04, 0.29, -0.05),
+    new_runs=(-1.29, -0.54, -0.47),
+    letters=(0.01, 0.06, 0.05),
+    skeleton=(0.13, 0.09, 0.09),
+    added_trigrams=(0.07, 0.04, -0.04),
+    unattested_bigrams=(-0.57, -0.89, -0.67),
+    unattested_trigrams=(-0.21, -0.31, -0.19),
+    like_siblings=(0.1, 0.14, 0.14),
+    like_relatives=(0.08, 0.08, 0.17),
 )
 
 

@@ -17,15 +17,15 @@ from wugsmith.stochastic.inflection.ragged import Ragged, backwards, take
 _SHORTLIST_BEAM = Beam(width=4, margin=4.5)
 _SHORTLISTED_SHARE = 0.1  # The least share of a pattern whose form is shortlisted.
 # For a longer list, the margin grows until enough forms are found. At last the width does, too.
-_LIST_MARGINS = (7.0, 8.5, 10.0, 11.5, 13.0, 15.0, 18.0, 22.0)
+_LIST_MARGINS = (6.0, 7.5, 8.5, 9.5, 10.5, 11.5, 13.0, 15.0, 18.0, 22.0)
 _LAST_MARGIN, _LAST_WIDENING = 30.0, 3
-_SPARE_FORMS = 2  # So many more than the list holds are weighed, as that changes their order.
+_SPARE_FORMS = 1  # So many more than the list holds are weighed, as that changes their order.
 
 MOST_OBJECTION = 6.0  # Nats that one direction can hold against a form that the other likes.
 # So a forced search can stop that far above the better direction's cost. Its ceiling rises until
 # that is known. In the end it needs no margin, as the hypotheses that lead may all be dead ends.
 _FORCED_BEAMS = [
-    *(Beam(width=6, margin=5.0, ceiling=c) for c in (8.0, 12.0, 16.0, 20.0, 25.0, 35.0, 60.0)),
+    *(Beam(width=4, margin=4.0, ceiling=c) for c in (10.0, 14.0, 18.0, 24.0, 35.0, 60.0)),
     Beam(width=6, margin=math.inf),
 ]
 

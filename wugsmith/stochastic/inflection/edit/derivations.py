@@ -1,5 +1,7 @@
 """The actions that turn each training lemma into its form."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from wugsmith.kernels import kernel
@@ -10,25 +12,37 @@ from wugsmith.stochastic.inflection.ragged import Ragged, backwards, row
 FORWARD, BACKWARD = DIRECTIONS = range(2)  # From the left, and from the right.
 
 
-def derive(forms: Ragged, copied: Alignment, boundaries: list[Ragged]) -> list[Ragged]:
-    """The derivations in each direction.
+class Cuts(NamedTuple):
+    """How some forms divide into slots."""
 
-    `boundaries[direction]` holds the offsets in each form at which one slot gives way to the next.
-    Both directions count them from the left.
-    """
-    from_left = boundaries[BACKWARD]
-    lengths = np.repeat(np.diff(forms.starts), np.diff(from_left.starts))
-    from_right = backwards(Ragged(lengths - from_left.values, from_left.starts))
+    boundaries: Ragged  # The offsets in each form at which one slot gives way to the next.
+    n_prefixes: np.ndarray  # How many slots of each form come before the stem's.
+
+    def mirrored(self, forms: Ragged) -> "Cuts":
+        n_boundaries = np.diff(self.boundaries.starts)
+        from_right = np.repeat(np.diff(forms.starts), n_boundaries) - self.boundaries.values
+        boundaries = backwards(Ragged(from_right, self.boundaries.starts))
+        return Cuts(boundaries, n_boundaries - self.n_prefixes)
+
+
+def no_cuts(n_forms: int) -> Cuts:
+    """Each form is all in the stem's slot."""
+    no_boundaries = Ragged(np.zeros(0, np.int64), np.zeros(n_forms + 1, np.int64))
+    return Cuts(no_boundaries, np.zeros(n_forms, np.int64))
+
+
+def derive(forms: Ragged, copied: Alignment, cuts: Cuts, direction: int) -> Ragged:
+    """The derivations in one direction. The arguments are as read from the left."""
+    if direction == FORWARD:
+        return _derive(forms, copied, cuts)
     mirrored = Alignment(backwards(copied.lemmas), backwards(copied.forms))
-    return [
-        _derive(forms, copied, boundaries[FORWARD]),
-        _derive(backwards(forms), mirrored, from_right),
-    ]
+    return _derive(backwards(forms), mirrored, cuts.mirrored(forms))
 
 
 @kernel
-def _derive(forms: Ragged, copied: Alignment, boundaries: Ragged) -> Ragged:
-    """Between two copies, deletions come first. The last copy is of the edge, and ends the word."""
+def _derive(forms: Ragged, copied: Alignment, cuts: Cuts) -> Ragged:
+    """Deletions come as early as `state.may_delete` allows. The last copy is of the edge."""
+    boundaries = cuts.boundaries
     n_forms = len(forms.starts) - 1
     most_steps = len(copied.lemmas.values) + len(forms.values) + len(boundaries.values) + n_forms
     actions = np.empty(most_steps, np.int64)
@@ -39,7 +53,8 @@ def _derive(forms: Ragged, copied: Alignment, boundaries: Ragged) -> Ragged:
         copied_in_lemma, copied_in_form = row(copied.lemmas, number), row(copied.forms, number)
         n_read = n_written = slot = 0
         while n_read <= len(copied_in_lemma):
-            if n_read < len(copied_in_lemma) and not copied_in_lemma[n_read]:
+            is_deleted = n_read < len(copied_in_lemma) and not copied_in_lemma[n_read]
+            if is_deleted and slot >= cuts.n_prefixes[number]:
                 actions[step] = DELETE
                 n_read += 1
             elif slot < len(its_boundaries) and its_boundaries[slot] == n_written:

@@ -11,6 +11,7 @@ from wugsmith.stochastic.inflection.edit.attributes import Environment
 AT_START, INSIDE, NEAR_END, AT_END = range(4)  # The zones.
 _NEAR = 3  # Letters from the end.
 _AROUND = 2  # How many letters to each side `skeleton_around` takes in.
+_DOUBLES_AHEAD = 3  # How many pairs of letters ahead `doubles` takes in.
 # Higher counts are not told apart from these.
 _MOST_FROM_START, _MOST_TO_END, _MOST_VOWELS = 6, 8, 4
 
@@ -48,7 +49,6 @@ def describe(
         here.n_vowels_behind = min(n_vowels - n_vowels_ahead, _MOST_VOWELS)
         here.n_vowels_ahead = min(n_vowels_ahead, _MOST_VOWELS)
         here.n_words_ahead = n_words_ahead
-        here.sound_ahead = sound
         here.skeleton_ahead = skeleton_ahead
 
         here.skeleton = skeleton
@@ -76,6 +76,9 @@ def _note_letters(here: Environment, lemma: np.ndarray, position: int) -> None:
         here.ahead[n] = letter_at(lemma, position + n)
     for n in range(len(here.behind)):
         here.behind[n] = letter_at(lemma, position - 1 - n)
+    here.doubles = here.behind[0] == here.ahead[0]
+    for n in range(_DOUBLES_AHEAD):
+        here.doubles = 2 * here.doubles + (here.ahead[n] == here.ahead[n + 1])
     _note_strings(here.string_ahead, mix(1, here.ahead[0]), lemma, position + 1, 1)
     _note_strings(here.beginning, 0, lemma, 0, 1)
     _note_strings(here.ending, 0, lemma, len(lemma) - 1, -1)
@@ -98,6 +101,10 @@ def _note_sounds(
         sound = sound_of(sound_classes, letter_at(lemma, place))
         pattern = pattern * sounds.N_CLASSES + broad_class(sound)
     here.skeleton_around = pattern
+
+    here.sound_behind = sound_of(sound_classes, here.behind[0])
+    for n in range(len(here.sound_ahead)):
+        here.sound_ahead[n] = sound_of(sound_classes, here.ahead[n])
 
     place = position
     for n in range(len(here.vowel_ahead)):

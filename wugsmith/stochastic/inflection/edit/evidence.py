@@ -7,6 +7,7 @@ import numpy as np
 
 from wugsmith.stochastic.inflection import sounds
 from wugsmith.stochastic.inflection.cells import Cell
+from wugsmith.stochastic.inflection.edit.edit_counts import EditCounts
 from wugsmith.stochastic.inflection.edit.letter_model import LetterModel
 from wugsmith.stochastic.inflection.edit.memory import Memory
 
@@ -24,6 +25,10 @@ class WordEvidence(NamedTuple):
     length: Any
     usual_growth: Any  # The log of how many forms of the bundle grow by as many letters.
     is_lemma: Any
+    # Are its edits like those of other forms? See `edit_counts.py`.
+    usual_insertions: Any
+    new_insertions: Any
+    new_runs: Any
     # Does it sound like a word of the language?
     letters: Any  # Its log probability, letter by letter,
     skeleton: Any  # and as consonants and vowels.
@@ -40,6 +45,7 @@ class Critic:
 
     def __init__(self, memory: Memory, vowels: str) -> None:
         self._memory = memory
+        self._edit_counts = EditCounts(memory.cells, memory.forms, vowels)
         self._skeletons = _Skeletons(vowels)
         self._letter_model = LetterModel(list(dict.fromkeys([*memory.forms, *memory.rows_of])))
         self._skeleton_model = LetterModel(self._skeletons.of(memory.forms))
@@ -60,6 +66,7 @@ class Critic:
             "length": list(map(len, forms)),
             "usual_growth": np.log(np.add(list(map(memory.n_grown_alike, cells, forms)), _NO_ROWS)),
             "is_lemma": [lemma == form for lemma, form in pairs],
+            **self._edit_counts.judge(cells, forms),
             "letters": letters.log_probabilities,
             "skeleton": skeletons.log_probabilities,
             "added_trigrams": letters.n_added[:, 3],

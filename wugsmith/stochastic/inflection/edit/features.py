@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wugsmith.hashing import mix
+from wugsmith.hashing import mix, uniform
 from wugsmith.kernels import Records, inline, inner
 from wugsmith.stochastic.inflection.edit import templates
 from wugsmith.stochastic.inflection.edit.alphabet import COPY, FIRST_LETTER, NEXT_SLOT
-from wugsmith.stochastic.inflection.edit.bundles import BUNDLE
+from wugsmith.stochastic.inflection.edit.bundles import BUNDLE, Bundles
 from wugsmith.stochastic.inflection.edit.encoding import Cells
 from wugsmith.stochastic.inflection.edit.siblings import (
     MOST_DIFFERING_TAGS,
@@ -17,6 +17,7 @@ from wugsmith.stochastic.inflection.edit.siblings import (
     Siblings,
     edits_key,
     next_action,
+    steps_at,
 )
 from wugsmith.stochastic.inflection.edit.state import may_copy
 from wugsmith.stochastic.inflection.edit.templates import TemplateTable
@@ -36,25 +37,21 @@ FEATURE = np.dtype(
 )
 
 
-class Evidence(NamedTuple):
+class View(NamedTuple):
     """What the features of a step may draw on. Training hides some of it, now and then."""
 
+    bundle: int
     n_siblings: int
     whole_bundle: bool | np.bool_
-
-
-class _Conditions(NamedTuple):
-    """Those that one bundle meets."""
-
-    keys: np.ndarray
-    level_starts: np.ndarray
-    hidden: int  # The number of a condition to leave out, or -1.
+    dropout: float  # The chance that a template is left out,
+    seed: int  # and what decides which are.
 
 
 def new_features(table: TemplateTable, cells: Cells) -> np.ndarray:
     """Room for as many features as a step of any of these cells can have."""
     times_listed = {
-        templates.ORDINARY_GROUP: 1,
+        templates.LOCAL_GROUP: 1,
+        templates.HISTORY_GROUP: 1,
         templates.ECHO_GROUP: len(table.echoed),
         templates.SIBLING_EDITS_GROUP: _SIBLINGS_WITH_EDITS,
         templates.SIBLING_ACTION_GROUP: MOST_SIBLINGS,
@@ -68,27 +65,33 @@ def new_features(table: TemplateTable, cells: Cells) -> np.ndarray:
 
 
 @inner
-def list_features(
+def list_local_features(
+    table: TemplateTable, bundles: Bundles, view: View, workspace: Workspace, features: Records
+) -> int:
+    """Fill `features` for the state in the workspace, and return how many there are."""
+    group, hinted, count = np.int64(templates.LOCAL_GROUP), np.int64(NO_ACTION), np.int64(0)
+    return _add_group(table, group, workspace.attributes, bundles, view, hinted, features, count)
+
+
+@inner
+def list_other_features(
     table: TemplateTable,
     cells: Cells,
-    cell: int,
-    evidence: Evidence,
+    view: View,
     siblings: Siblings,
     workspace: Workspace,
     features: Records,
 ) -> int:
-    """Fill `features` for the state in the workspace, and return how many there are."""
-    bundle = cells.bundle_of[cell]
-    level_starts = cells.bundles.level_starts[bundle]
-    hidden = -1 if evidence.whole_bundle else level_starts[BUNDLE]
-    conditions = _Conditions(row(cells.bundles.conditions, bundle), level_starts, hidden)
-    attributes = workspace.attributes
+    """The same for all the other groups of templates."""
+    attributes, bundles = workspace.attributes, cells.bundles
     state, here, hint = workspace.state[0], workspace.environment[0], workspace.hint[0]
 
     def add(group: int, hinted: int, count: int) -> int:
-        return _add_group(table, group, attributes, conditions, hinted, features, count)
+        # For each bare constant, numba would compile the callee again.
+        group, hinted, count = np.int64(group), np.int64(hinted), np.int64(count)  # type: ignore[assignment]
+        return _add_group(table, group, attributes, bundles, view, hinted, features, count)
 
-    count = add(templates.ORDINARY_GROUP, NO_ACTION, 0)
+    count = add(templates.HISTORY_GROUP, NO_ACTION, 0)
 
     for number, column in enumerate(table.echoed):
         letter = attributes[column]
@@ -96,9 +99,9 @@ def list_features(
             hint.echoed = number
             count = add(templates.ECHO_GROUP, letter, count)
 
-    for rank in range(evidence.n_siblings):
+    for rank in range(view.n_siblings):
         sibling, starts = siblings.nearest[rank], siblings.starts[rank]
-        first, end = starts[state.position], starts[state.position + 1]
+        first, end = steps_at(cells.known.derivations, starts, state)
         actions = cells.known.derivations.values[first:end]
         hint.sibling_rank = rank
         hint.sibling_distance = min(sibling.distance, _FARTHEST)
@@ -126,24 +129,30 @@ def _add_group(
     table: TemplateTable,
     group: int,
     attributes: np.ndarray,
-    conditions: _Conditions,
+    bundles: Bundles,
+    view: View,
     hinted: int,
     features: Records,
     count: int,
 ) -> int:
     """Add the features of one group of templates to the `count` so far. Return the new count."""
+    conditions = row(bundles.conditions, view.bundle)
+    level_starts = bundles.level_starts[view.bundle]
+    hidden = -1 if view.whole_bundle else level_starts[BUNDLE]
     for number in range(table.group_starts[group], table.group_starts[group + 1]):
         template = table.templates[number]
         key = template.seed
+        if view.dropout and uniform(view.seed + hinted, key) < view.dropout:
+            continue
         for n in range(template.n_columns):
             key = mix(key, attributes[template.columns[n]])
-        first = conditions.level_starts[template.first_level]
-        end = conditions.level_starts[template.last_level + 1]
+        first = level_starts[template.first_level]
+        end = level_starts[template.last_level + 1]
         if count + end - first > len(features):
             raise IndexError("a group of templates is listed more often than new_features allows")
         for condition in range(first, end):
             feature = features[count]
-            feature.key = shortened(mix(key, conditions.keys[condition]))
+            feature.key = shortened(mix(key, conditions[condition]))
             feature.hinted = hinted
-            count += condition != conditions.hidden
+            count += condition != hidden
     return count

@@ -11,7 +11,8 @@ from wugsmith.stochastic.inflection.edit.alphabet import Alphabet
 from wugsmith.stochastic.inflection.edit.augment import invent_stems, mark_as_foreign
 from wugsmith.stochastic.inflection.edit.blend import blend_for
 from wugsmith.stochastic.inflection.edit.bundles import find_common_tags
-from wugsmith.stochastic.inflection.edit.derivations import DIRECTIONS, FORWARD, derive
+from wugsmith.stochastic.inflection.edit.derivations import DIRECTIONS, FORWARD, Cuts, derive
+from wugsmith.stochastic.inflection.edit.effort import Effort, effort_for
 from wugsmith.stochastic.inflection.edit.encoding import Encoding
 from wugsmith.stochastic.inflection.edit.experts import Experts
 from wugsmith.stochastic.inflection.edit.forest import grow_forest
@@ -21,7 +22,7 @@ from wugsmith.stochastic.inflection.edit.slots import Slots, learn_slots
 from wugsmith.stochastic.inflection.edit.tagger import fit_tagger
 from wugsmith.stochastic.inflection.edit.training import train
 from wugsmith.stochastic.inflection.edit.transducer import Transducer
-from wugsmith.stochastic.inflection.ragged import Ragged, head
+from wugsmith.stochastic.inflection.ragged import head
 from wugsmith.threads import thread_count
 
 
@@ -35,12 +36,13 @@ class Settings:
     sharpness: float = 1.0  # See `Blend.sharpened`.
 
 
-def fit(own: Sequence[Example], settings: Settings) -> Transducer:
+def fit(own: Sequence[Example], settings: Settings, effort: Effort | None = None) -> Transducer:
     """Borrowed and invented rows teach, but are not remembered as words."""
     notation = Notation.learn(own)
     own = notation.write_examples(in_order(own))
     borrowed = notation.write_examples(settings.borrowed)
     examples = [*own, *_extra_examples(own, borrowed, settings)]
+    effort = effort or effort_for(len(examples))
     cells, forms = zip(*examples, strict=True)
     lemmas, bundles = zip(*cells, strict=True)
     vowels = sounds.find_vowels(forms)
@@ -54,20 +56,20 @@ def fit(own: Sequence[Example], settings: Settings) -> Transducer:
     # Each direction has its own seed, and cuts the affixes anew, so that their mistakes differ.
     seeds = [len(DIRECTIONS) * settings.seed + direction for direction in DIRECTIONS]
 
-    def cut_affixes(direction: int) -> tuple[Slots, Ragged]:
-        return learn_slots(bundles, forms, stems, vowels, seeds[direction])
+    def cut_affixes(direction: int) -> tuple[Slots, Cuts]:
+        return learn_slots(bundles, forms, stems, vowels, effort.slot_visits, seeds[direction])
 
     def fit_experts(direction: int) -> Experts:
-        its_cells, its_derivations = by_direction[direction], derivations[direction]
-        trained = train(its_cells, its_derivations, n_own, seeds[direction])
-        forest = grow_forest(its_cells, its_derivations, trained.errors, seeds[direction])
+        its_cells = by_direction[direction]
+        derivations = derive(encoded_forms, copied, cuts[direction], direction)
+        trained = train(its_cells, derivations, n_own, effort.epochs, seeds[direction])
+        forest = grow_forest(its_cells, derivations, trained.errors, effort.trees, seeds[direction])
         return Experts(trained.weights, forest)
 
     with ThreadPoolExecutor(thread_count()) as pool:
-        slots, boundaries = zip(*pool.map(cut_affixes, DIRECTIONS), strict=True)
+        slots, cuts = zip(*pool.map(cut_affixes, DIRECTIONS), strict=True)
         encoding = Encoding(alphabet, find_common_tags(bundles), list(slots))
         by_direction = encoding.encode(cells, memory, n_own)
-        derivations = derive(encoded_forms, copied, list(boundaries))
         experts = list(pool.map(fit_experts, DIRECTIONS))
     return Transducer(
         notation=notation,

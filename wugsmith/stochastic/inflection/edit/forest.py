@@ -7,7 +7,6 @@ that matter, so it carries over better to a new combination of them. Each tree v
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from wugsmith.kernels import Records, inline, leaf
 from wugsmith.progress import progress
@@ -15,6 +14,12 @@ from wugsmith.stochastic.inflection import sounds
 from wugsmith.stochastic.inflection.edit import attributes
 from wugsmith.stochastic.inflection.edit.alphabet import FIRST_LETTER
 from wugsmith.stochastic.inflection.edit.encoding import Cells
+from wugsmith.stochastic.inflection.edit.numbering import (
+    Numbering,
+    listed,
+    new_numbering,
+    number_of,
+)
 from wugsmith.stochastic.inflection.edit.splits import (
     ATTRIBUTE,
     IF_YES,
@@ -34,21 +39,17 @@ from wugsmith.stochastic.inflection.edit.workspace import (
 )
 from wugsmith.stochastic.inflection.ragged import Ragged, row
 
-# With few rows, more trees pay and cost little. With many, MaxEnt does more of the work.
-_N_ROWS, _N_TREES = (1000, 10_000), (44, 14)
-_SHARE_CONSIDERED = 0.45  # Of the attributes, at each split.
+_SHARE_CONSIDERED = 0.55  # Of the attributes, at each split.
 # The gain of a question is multiplied by these, against 1 for an attribute of the state.
 _TAG_PREFERENCE, _ENVIRONMENT_PREFERENCE = 1.5, 0.7
 _ALWAYS_FIRST = 1e6  # A preference that nothing can outweigh.
-_RAREST = 3  # A value seen less often than this is never asked about.
+_RAREST = 2  # A value seen less often than this is never asked about.
 _TIE_BREAK = 0.01  # Times the log of a value's frequency: general questions win ties.
 # These bound the time: about the most easy steps, and steps in all, that one tree learns from.
-_MOST_EASY_STEPS, _MOST_STEPS = 10_000, 60_000
-_POOL = 3  # The trees draw their steps from a pool that is this many times as large.
+_MOST_EASY_STEPS, _MOST_STEPS = 30_000, 80_000
+_POOL = 2  # The trees draw their steps from a pool that is this many times as large.
 # The trees do not ask about these, which mostly tell one training word from another.
-_NOT_ASKED = (
-    "position n_written n_slots_passed derivation n_inserted ahead[4:] output[4:] ending[4:]"
-)
+_NOT_ASKED = "position n_written n_slots_passed derivation n_inserted ahead[5:] output[4:]"
 # In a leaf, doubling a consonant is one action, whatever the letter.
 _REPEAT_WRITTEN, _REPEAT_AHEAD = -1, -2
 
@@ -58,7 +59,9 @@ class Forest(NamedTuple):
     roots: np.ndarray  # The first node of each tree.
 
 
-def grow_forest(cells: Cells, derivations: Ragged, errors: np.ndarray, seed: int) -> Forest:
+def grow_forest(
+    cells: Cells, derivations: Ragged, errors: np.ndarray, n_trees: int, seed: int
+) -> Forest:
     """`errors` says how hard MaxEnt found each step. Easy ones are sampled, and weighted up."""
     rng = np.random.default_rng(seed)
     is_easy = errors <= EASY
@@ -69,18 +72,19 @@ def grow_forest(cells: Cells, derivations: Ragged, errors: np.ndarray, seed: int
 
     workspace = new_workspace(cells)
     asked = _columns_to_ask(len(workspace.attributes))
-    table = np.empty((len(asked), in_pool.sum()), np.int32)  # Half of a key tells it apart too.
-    actions = np.empty(in_pool.sum(), np.int64)
+    codes = np.empty((in_pool.sum(), len(asked)), np.uint16)
+    actions = np.empty(len(codes), np.int64)
+    numbering = new_numbering(len(asked), len(codes))
     states = np.zeros(1, attributes.STATE)
-    _tabulate(cells, derivations, in_pool, asked, states, workspace, table, actions)
+    _tabulate(cells, derivations, in_pool, asked, states, workspace, numbering, codes, actions)
+    values, counts = listed(numbering)
+    chance_in_tree, chance_in_pool = chance_in_tree[in_pool], chance_in_pool[in_pool]
+    steps = _as_steps(codes, actions, counts, asked, chance_in_tree)
     order = np.argsort(actions, kind="stable")
-    chance_in_tree, chance_in_pool = chance_in_tree[in_pool][order], chance_in_pool[in_pool][order]
-    steps, values = _number_values(table, order, asked, actions[order], chance_in_tree)
 
     trees, roots = [], [0]
-    n_trees = round(np.interp(np.log(len(cells.bundle_of)), np.log(_N_ROWS), _N_TREES))
     for tree in progress(range(n_trees), "tree"):
-        members = np.flatnonzero(rng.random(len(order)) * chance_in_pool < chance_in_tree)
+        members = order[(rng.random(len(order)) * chance_in_pool < chance_in_tree)[order]]
         its_steps = _with_slot_first(steps, asked) if tree % 2 else steps
         nodes = grow_tree(its_steps, members, int(rng.integers(1 << 60)))
         # From the tree's own numbers to columns of the row, real values and nodes of the forest.
@@ -107,10 +111,11 @@ def _tabulate(
     asked: np.ndarray,
     states: Records,
     workspace: Workspace,
-    table: np.ndarray,
+    numbering: Numbering,
+    codes: np.ndarray,
     actions: np.ndarray,
 ) -> None:
-    """Fill `table` and `actions` with the asked attributes and the action of each wanted step."""
+    """Fill `codes` and `actions` with the asked attributes and the action of each wanted step."""
     state = states[0]
     count = 0
     for cell in range(len(cells.bundle_of)):
@@ -123,7 +128,7 @@ def _tabulate(
             if is_wanted[step]:
                 load_state(state, workspace)
                 for n in range(len(asked)):
-                    table[n, count] = workspace.attributes[asked[n]]
+                    codes[count, n] = number_of(numbering, n, workspace.attributes[asked[n]])
                 actions[count] = action
                 if cells.sound_classes[action] >= sounds.CONSONANT:
                     if action == reading:
@@ -134,40 +139,22 @@ def _tabulate(
             advance(state, action, reading, slots, cells.sound_classes)
 
 
-def _number_values(
-    table: np.ndarray,
-    order: np.ndarray,
-    asked: np.ndarray,
-    actions: np.ndarray,
-    chances: np.ndarray,
-) -> tuple[Steps, Ragged]:
-    """The steps in this order with their values numbered, and what the numbers stand for."""
-    codes = np.empty(table.shape, np.uint16)
-    values, bonuses = [], []
-    for attribute, column in enumerate(table):
-        numbers, distinct = pd.factorize(column)
-        counts = np.bincount(numbers)
-        # All the rare values share the number 0, which no question is about.
-        common = np.flatnonzero(counts >= _RAREST)[: np.iinfo(codes.dtype).max]
-        renumbered = np.zeros(len(distinct), codes.dtype)
-        renumbered[common] = np.arange(1, len(common) + 1)
-        codes[attribute] = renumbered[numbers]
-        values.append(np.append(0, distinct[common]))
-        bonuses.append(np.append(-np.inf, _TIE_BREAK * np.log(counts[common])))
-    starts = np.cumsum([0, *map(len, values)])
+def _as_steps(
+    codes: np.ndarray, actions: np.ndarray, counts: Ragged, asked: np.ndarray, chances: np.ndarray
+) -> Steps:
+    """`counts` are those of each attribute's values, and `chances` those of each step in a tree."""
+    bonuses = np.where(counts.values < _RAREST, -np.inf, _TIE_BREAK * np.log(counts.values.clip(1)))
     preferences = np.ones(len(asked))
     preferences[asked >= attributes.ENVIRONMENT_START] = _ENVIRONMENT_PREFERENCE
     preferences[asked >= attributes.TAGS_START] = _TAG_PREFERENCE
-    steps = Steps(
-        # Most nodes have few steps and ask about many attributes, so a step's values lie together.
-        codes=np.ascontiguousarray(codes.T)[order],
+    return Steps(
+        codes=codes,
         actions=actions,
         weights=np.round(1 / chances).astype(np.int64),
-        bonuses=Ragged(np.concatenate(bonuses), starts),
+        bonuses=Ragged(bonuses, counts.starts),
         chances=np.full(len(asked), _SHARE_CONSIDERED),
         preferences=preferences,
     )
-    return steps, Ragged(np.concatenate(values), starts)
 
 
 def _with_slot_first(steps: Steps, asked: np.ndarray) -> Steps:

@@ -4,7 +4,7 @@ import numpy as np
 
 from wugsmith.hashing import VALUE, find, home
 from wugsmith.intrinsics import prefetch
-from wugsmith.kernels import Records, inner
+from wugsmith.kernels import Records, inline, inner
 from wugsmith.stochastic.inflection.edit.alphabet import COPY, DELETE, NEXT_SLOT
 from wugsmith.stochastic.inflection.edit.attributes import State
 from wugsmith.stochastic.inflection.edit.siblings import NO_ACTION
@@ -13,8 +13,8 @@ from wugsmith.stochastic.inflection.edit.weights import ACTION, WEIGHT, Weights,
 
 
 @inner
-def sum_weights(weights: Weights, features: Records, scores: np.ndarray) -> None:
-    """Set each action's score to the sum of its weights, and note each feature's block."""
+def add_weights(weights: Weights, features: Records, scores: np.ndarray) -> None:
+    """Add the features' weights to each action's score, and note each feature's block."""
     table, entries = weights.table, weights.entries
     # Waiting for memory takes most of the time, so each pass asks early for what the next needs.
     for n in range(len(features)):
@@ -24,7 +24,6 @@ def sum_weights(weights: Weights, features: Records, scores: np.ndarray) -> None
         feature.block = table[find(table, feature.key), VALUE]
         first, _ = span(feature.block)
         prefetch(entries, first)
-    scores[:] = 0
     for n in range(len(features)):
         feature = features[n]
         first, end = span(feature.block)
@@ -36,8 +35,8 @@ def sum_weights(weights: Weights, features: Records, scores: np.ndarray) -> None
 
 
 @inner
-def normalise(scores: np.ndarray, state: State, reading: int, first_unseen: int) -> None:
-    """Turn scores into probabilities, in place: a softmax over the actions that are possible."""
+def rule_out(scores: np.ndarray, state: State, reading: int, first_unseen: int) -> None:
+    """Give the impossible actions a score of minus infinity."""
     if not may_copy(state, reading):
         scores[COPY] = -np.inf
     # A letter that training did not have is always kept.
@@ -45,6 +44,22 @@ def normalise(scores: np.ndarray, state: State, reading: int, first_unseen: int)
         scores[DELETE] = -np.inf
     if not may_leave_slot(state, reading):
         scores[NEXT_SLOT] = -np.inf
+
+
+@inline
+def leader(scores: np.ndarray) -> tuple[int, float]:
+    """The action with the highest score, and its lead over the next."""
+    best, second_highest = COPY, np.float32(-np.inf)
+    for action in range(COPY + 1, len(scores)):
+        second_highest = max(second_highest, min(scores[action], scores[best]))
+        if scores[action] > scores[best]:
+            best = action
+    return best, scores[best] - second_highest
+
+
+@inner
+def normalise(scores: np.ndarray) -> None:
+    """Turn scores into probabilities, in place: a softmax."""
     highest = scores[COPY]
     for score in scores:
         highest = max(highest, score)

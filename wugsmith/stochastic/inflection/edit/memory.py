@@ -4,14 +4,12 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-import numpy as np
-
 from wugsmith.stochastic.inflection.alignment import Alignment
 from wugsmith.stochastic.inflection.cells import Cell
 from wugsmith.stochastic.inflection.edit.alphabet import Alphabet
-from wugsmith.stochastic.inflection.edit.derivations import derive
+from wugsmith.stochastic.inflection.edit.derivations import DIRECTIONS, derive, no_cuts
 from wugsmith.stochastic.inflection.edit.patterns import Aligned, Patterns
-from wugsmith.stochastic.inflection.ragged import Ragged, strings
+from wugsmith.stochastic.inflection.ragged import strings
 
 _SPARE_GROWTH = 10  # Letters. A generous bound, which is only there so that every search ends.
 _SHARED_ENDING = 5  # Lemmas that share so many last letters are often compounds of one word.
@@ -40,8 +38,8 @@ class Memory:
             self.rows_of[lemma].append(number)
             self._rows_of_bundle[bundle.key].append(Aligned(lemma, form, *own))
             self._growths[bundle.key, len(form) - len(lemma)] += 1
-        no_boundaries = Ragged(np.zeros(0, np.int64), np.zeros(len(cells) + 1, np.int64))
-        self.derivations = derive(alphabet.encode(forms), copied, [no_boundaries, no_boundaries])
+        encoded, uncut = alphabet.encode(forms), no_cuts(len(forms))
+        self.derivations = [derive(encoded, copied, uncut, direction) for direction in DIRECTIONS]
         # The most letters by which the search lets a form be longer than its lemma.
         self.most_growth = 2 * max(0, *(growth for _, growth in self._growths)) + _SPARE_GROWTH
         self._alphabet = alphabet

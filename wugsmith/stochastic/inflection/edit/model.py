@@ -1,7 +1,8 @@
 """The edit transducer, as users meet it."""
 
 import math
-from collections.abc import Sequence
+import random
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Self
 
 import numpy as np
@@ -11,6 +12,9 @@ from wugsmith.data.inflection.forms import Rows
 from wugsmith.stochastic.inflection.analysis import LemmatisingInflector
 from wugsmith.stochastic.inflection.cells import Cell, Ranking, examples_of, ranked, read_examples
 from wugsmith.stochastic.inflection.edit import fitting, storage, tuning
+from wugsmith.stochastic.inflection.edit.effort import QUICK
+
+_QUICK_ROWS = 3000
 
 
 class EditTransducer(LemmatisingInflector):
@@ -67,16 +71,19 @@ class EditTransducer(LemmatisingInflector):
         lists = zip(cells, self._transducer.distributions(cells, k), strict=True)
         return [ranked(logs, k) or [(cell.word, -math.inf)] for cell, logs in lists]
 
-    def shortlists(self, cells: Sequence[Cell]) -> list[dict[str, float]]:
+    def shortlists(
+        self, cells: Sequence[Cell], more: Mapping[Cell, Iterable[str]] | None = None
+    ) -> list[dict[str, float]]:
         """The few forms that the search for the best one meets.
 
         Args:
             cells: Lemmas, decomposed, with their parsed tags.
+            more: Other forms of those cells, to be scored too.
 
         Returns:
             For each cell, its forms with their log probabilities.
         """
-        return self._transducer.distributions(cells, 1)
+        return self._transducer.distributions(cells, 1, more)
 
     def score(self, cells: Sequence[Cell], forms: Sequence[str]) -> np.ndarray:
         """Score forms, for other models to build on. Users call `log_probabilities`.
@@ -93,8 +100,8 @@ class EditTransducer(LemmatisingInflector):
     def _rough_scores(self, cells: Sequence[Cell], forms: Sequence[str]) -> np.ndarray:
         return self._transducer.rough_scores(cells, forms)
 
-    def _new_shortlister(self) -> "EditTransducer":
-        return EditTransducer()
+    def _new_shortlister(self) -> "QuickEditTransducer":
+        return QuickEditTransducer()
 
     def to_archive(self) -> Archive:
         """What `save` writes.
@@ -130,3 +137,16 @@ class EditTransducer(LemmatisingInflector):
         else:
             model._transducer = fitting.fit(examples, model._settings)
         return model
+
+
+class QuickEditTransducer(EditTransducer):
+    """One that is fitted in about a second, to propose words that a full model will then weigh."""
+
+    def fit(self, train: Rows, dev: Rows | None = None, transfer: Rows | None = None) -> Self:
+        """Learn from a sample of `train`, and from nothing else."""
+        self._remember(train)
+        examples = fitting.in_order(examples_of(self.rows))
+        sample = random.Random(self.seed).sample(examples, min(len(examples), _QUICK_ROWS))
+        self._settings = fitting.Settings(self.seed)
+        self._transducer = fitting.fit(sample, self._settings, QUICK)
+        return self

@@ -14,10 +14,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wugsmith.hashing import EMPTY, KEY, VALUE, find, mix, new_table, seed_for
+from wugsmith.hashing import mix, seed_for
 from wugsmith.kernels import Records, inline, leaf
 from wugsmith.stochastic.inflection.edit.alphabet import COPY, DELETE, EDGE, NEXT_SLOT, letter_at
-from wugsmith.stochastic.inflection.edit.attributes import STATE, State
+from wugsmith.stochastic.inflection.edit.attributes import STATE
+from wugsmith.stochastic.inflection.edit.cache import Cache, look_up, new_cache
 from wugsmith.stochastic.inflection.edit.experts import Judge, judge_state, turn_to
 from wugsmith.stochastic.inflection.edit.state import advance, start
 from wugsmith.stochastic.inflection.edit.workspace import letter_to_read
@@ -32,7 +33,6 @@ class Beam(NamedTuple):
 
 _ACTION_MARGIN = 3.0  # A free search takes no action that costs this much more than the margin.
 _TINY = 1e-37  # About the smallest float32 with full precision. Less counts as impossible.
-_CACHED_PROBABILITIES, _MOST_CACHED_STATES = 1 << 22, (1 << 15) - 1
 _EXTENSION = np.dtype([("parent", np.int64), ("action", np.int64), ("cost", np.float64)])
 
 
@@ -45,9 +45,7 @@ class Searcher(NamedTuple):
 
     judge: Judge
     most_growth: int  # The most letters by which a form may be longer than its lemma.
-    cache_rows: np.ndarray  # A hash table, from a state's key to its row in the cache.
-    cache: np.ndarray  # (row, action): probabilities
-    n_cached: np.ndarray  # Only one number.
+    cache: Cache  # The probabilities of the actions in each state.
 
 
 class Found(NamedTuple):
@@ -82,15 +80,7 @@ class _Results(NamedTuple):
 
 
 def new_searcher(judge: Judge, most_growth: int) -> Searcher:
-    n_actions = judge.cells.n_actions
-    n_rows = min(_MOST_CACHED_STATES, _CACHED_PROBABILITIES // n_actions)
-    return Searcher(
-        judge=judge,
-        most_growth=most_growth,
-        cache_rows=new_table(2 * n_rows),
-        cache=np.empty((n_rows, n_actions), np.float32),
-        n_cached=np.zeros(1, np.int64),
-    )
+    return Searcher(judge, most_growth, new_cache(judge.cells.n_actions))
 
 
 def find_forms(searcher: Searcher, cells: np.ndarray, beam: Beam) -> Found:
@@ -165,7 +155,10 @@ def _search(
             n_extensions = 0
             for parent in range(n_hypotheses):
                 state = current.states[parent]
-                probabilities = searcher.cache[_judged(searcher, cell, state)]
+                cached, is_new = look_up(searcher.cache, mix(seed_for(cell), state.derivation))
+                probabilities = searcher.cache.rows[cached]
+                if is_new:
+                    judge_state(judge, cell, state, current.costs[parent], probabilities)
                 # With only one letter allowed, all other writing is ruled out. EDGE ends the form.
                 is_full = state.n_written == most_letters
                 is_restricted = forced or is_full
@@ -209,24 +202,6 @@ def _search(
                 reading = letter_to_read(state, environments)
                 advance(state, extension.action, reading, slots, cells.sound_classes)
             current, following = following, current
-
-
-@inline
-def _judged(searcher: Searcher, cell: int, state: State) -> int:
-    """The row of the cache that holds the probabilities of the actions in this state."""
-    table, n_cached = searcher.cache_rows, searcher.n_cached
-    if n_cached[0] == len(searcher.cache):
-        for place in range(len(table)):
-            table[place, KEY] = EMPTY
-        n_cached[0] = 0
-    key = mix(seed_for(cell), state.derivation)
-    place = find(table, key)
-    if table[place, KEY] == EMPTY:
-        judge_state(searcher.judge, cell, state, searcher.cache[n_cached[0]])
-        table[place, KEY] = key
-        table[place, VALUE] = n_cached[0]
-        n_cached[0] += 1
-    return table[place, VALUE]
 
 
 @inline

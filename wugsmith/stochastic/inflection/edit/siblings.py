@@ -12,6 +12,7 @@ from wugsmith.hashing import mix, seed_for
 from wugsmith.kernels import Record, Records, inline, inner
 from wugsmith.stochastic.inflection.edit.alphabet import COPY, DELETE
 from wugsmith.stochastic.inflection.edit.attributes import State
+from wugsmith.stochastic.inflection.edit.state import STEM_SLOT
 from wugsmith.stochastic.inflection.ragged import Ragged, row
 
 MOST_SIBLINGS = 6
@@ -122,6 +123,16 @@ def _find_positions(derivations: Ragged, number: int, starts: np.ndarray) -> Non
         if action in (COPY, DELETE):
             position += 1
             starts[position] = step + 1
+
+
+@inline
+def steps_at(derivations: Ragged, starts: np.ndarray, state: State) -> tuple[int, int]:
+    """The first of a sibling's steps at our position, and the one after the last."""
+    position = state.position
+    # Having no slots, it deletes before it writes a prefix, and we after.
+    while state.slot != STEM_SLOT and derivations.values[starts[position]] == DELETE:
+        position += 1
+    return starts[position], starts[position + 1]
 
 
 @inline

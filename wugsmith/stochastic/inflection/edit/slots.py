@@ -16,14 +16,15 @@ import numpy as np
 from wugsmith.data.inflection.tags import Bundle
 from wugsmith.stochastic.inflection.cells import word_class
 from wugsmith.stochastic.inflection.edit import morphs
-from wugsmith.stochastic.inflection.ragged import Ragged, pack
+from wugsmith.stochastic.inflection.edit.derivations import Cuts
+from wugsmith.stochastic.inflection.ragged import pack
 
 STEM = "stem"
 _LETTER_WITH_ACCENTS = re.compile(".[\u0300-\u036f]*", re.DOTALL)
 _LEFTWARDS, _RIGHTWARDS = -1, 1  # The way from the stem outwards, as the step of a slice.
 _AFFIXES_PER_BUNDLE = 6  # The same for all, so that rare bundles count as much as common ones.
-_OPEN_PASSES, _SETTLING_PASSES = 60, 3  # While the order of slots is open, and once it is fixed.
-_MOST_BUNDLES, _MOST_VISITS = 1500, 12_000  # These bound the time for large paradigms.
+_OPEN_PASSES, _SETTLING_PASSES = 150, 5  # While the order of slots is open, and once it is fixed.
+_MOST_BUNDLES = 1500  # Bounds the time for large paradigms.
 _LEAST_OVERT = 0.2  # A slot that is filled less often than this is dropped.
 _ROUNDING = 1e-6  # What adding counts and taking them out again may leave behind.
 
@@ -52,9 +53,14 @@ class _Side(NamedTuple):
 
 
 def learn_slots(
-    bundles: Sequence[Bundle], forms: Sequence[str], stems: np.ndarray, vowels: str, seed: int
-) -> tuple[Slots, Ragged]:
-    """The slots, and the offsets in each form at which one slot gives way to the next.
+    bundles: Sequence[Bundle],
+    forms: Sequence[str],
+    stems: np.ndarray,
+    vowels: str,
+    most_visits: int,
+    seed: int,
+) -> tuple[Slots, Cuts]:
+    """The slots, and how each form divides into them.
 
     `stems[row]` holds the start and end of the stem in the form.
     """
@@ -63,14 +69,15 @@ def learn_slots(
     rows = list(zip(bundles, forms, spans, strict=True))
     prefixes = [(bundle, form[:start]) for bundle, form, (start, _) in rows]
     suffixes = [(bundle, form[end:]) for bundle, form, (_, end) in rows]
-    left = _learn_side(prefixes, _LEFTWARDS, vowels, rng)
-    right = _learn_side(suffixes, _RIGHTWARDS, vowels, rng)
+    left = _learn_side(prefixes, _LEFTWARDS, vowels, most_visits, rng)
+    right = _learn_side(suffixes, _RIGHTWARDS, vowels, most_visits, rng)
     boundaries = []
     for prefix, suffix, (start, end) in zip(prefixes, suffixes, spans, strict=True):
         before = [start - distance for distance in reversed(left.boundaries[prefix])]
         after = [end + distance for distance in right.boundaries[suffix]]
         boundaries.append(before + after)
-    return Slots(left.slots, right.slots), pack(boundaries)
+    n_prefixes = np.array([len(left.boundaries[prefix]) for prefix in prefixes])
+    return Slots(left.slots, right.slots), Cuts(pack(boundaries), n_prefixes)
 
 
 def _possible_slots(bundle: Bundle) -> list[str]:
@@ -83,7 +90,9 @@ def _possible_slots(bundle: Bundle) -> list[str]:
     return list(dict.fromkeys(f"V:{name}" if is_verb else name for name in names))
 
 
-def _learn_side(rows: list[_Affix], outwards: int, vowels: str, rng: np.random.Generator) -> _Side:
+def _learn_side(
+    rows: list[_Affix], outwards: int, vowels: str, most_visits: int, rng: np.random.Generator
+) -> _Side:
     """`rows` has the prefix, or the suffix, of each training row."""
     distinct = {affix: number for number, affix in enumerate(dict.fromkeys(rows))}
     affixes_of: dict[Bundle, list[int]] = defaultdict(list)
@@ -98,7 +107,7 @@ def _learn_side(rows: list[_Affix], outwards: int, vowels: str, rng: np.random.G
         possible[bundle] = [slot_numbers.setdefault(name, len(slot_numbers)) for name in names]
     spelt = [_LETTER_WITH_ACCENTS.findall(text)[::outwards] for _, text in distinct]
     affixes = _encode(spelt, [possible[bundle] for bundle, _ in distinct], vowels)
-    counts = _sample(affixes, len(slot_numbers), list(affixes_of.values()), rng)
+    counts = _sample(affixes, len(slot_numbers), list(affixes_of.values()), most_visits, rng)
 
     is_kept = counts.overt > _LEAST_OVERT * (counts.silent + counts.overt) + _ROUNDING
     order = [slot for slot in np.argsort(counts.distances, kind="stable").tolist() if is_kept[slot]]
@@ -120,12 +129,16 @@ def _learn_side(rows: list[_Affix], outwards: int, vowels: str, rng: np.random.G
 
 
 def _sample(
-    affixes: morphs.Affixes, n_slots: int, by_bundle: list[list[int]], rng: np.random.Generator
+    affixes: morphs.Affixes,
+    n_slots: int,
+    by_bundle: list[list[int]],
+    most_visits: int,
+    rng: np.random.Generator,
 ) -> morphs.Counts:
     """Run the sampler on a few affixes of each bundle."""
     samples = np.array([np.resize(rng.permutation(own), _AFFIXES_PER_BUNDLE) for own in by_bundle])
     samples = rng.permutation(samples)[:_MOST_BUNDLES]
-    open_passes = min(_OPEN_PASSES, _MOST_VISITS // len(samples))
+    open_passes = min(_OPEN_PASSES, most_visits // len(samples))
     passes = [rng.permutation(len(samples)) for _ in range(open_passes + _SETTLING_PASSES)]
     return morphs.sample_morphs(
         affixes,

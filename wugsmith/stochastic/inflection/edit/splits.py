@@ -27,7 +27,7 @@ _PENDING = np.dtype([("first", np.int64), ("end", np.int64), ("yes_of", np.int64
 
 
 class Steps(NamedTuple):
-    """Training steps, sorted by action. The values of each attribute are numbered from 0."""
+    """Training steps. The values of each attribute are numbered from 0."""
 
     codes: np.ndarray  # (step, attribute): the number of the value
     actions: np.ndarray
@@ -58,7 +58,10 @@ class _Tallies(NamedTuple):
 
 
 def grow_tree(steps: Steps, members: np.ndarray, seed: int) -> np.ndarray:
-    """The nodes of a tree that splits until each leaf has one action, or no question helps."""
+    """The nodes of a tree that splits until each leaf has one action, or no question helps.
+
+    `members` are steps, sorted by their actions.
+    """
     n_values = longest(steps.bonuses)
 
     def counts(size: int) -> np.ndarray:
@@ -185,10 +188,7 @@ def _draw_sample(steps: Steps, members: np.ndarray, seed: int, sample: _Sample) 
     """Take every nth member of each group, at n times its weight. Return the number of groups."""
     n_sampled = n_groups = first = 0
     while first < len(members):
-        action = steps.actions[members[first]]
-        end = first
-        while end < len(members) and steps.actions[members[end]] == action:
-            end += 1
+        end = _end_of_group(steps.actions, members, first)
         stride = 1 + (end - first) // _MOST_PER_GROUP
         offset = int(uniform(seed, _FIRST_SAMPLE_DRAW + first) * stride)
         group_weight = 0
@@ -203,6 +203,19 @@ def _draw_sample(steps: Steps, members: np.ndarray, seed: int, sample: _Sample) 
         n_groups += 1
         first = end
     return n_groups
+
+
+@inline
+def _end_of_group(actions: np.ndarray, members: np.ndarray, first: int) -> int:
+    """By bisection."""
+    inside, beyond = first, len(members)
+    while beyond - inside > 1:
+        middle = (inside + beyond) // 2
+        if actions[members[middle]] == actions[members[first]]:
+            inside = middle
+        else:
+            beyond = middle
+    return beyond
 
 
 @inline

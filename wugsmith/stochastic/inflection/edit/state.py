@@ -18,7 +18,7 @@ from wugsmith.stochastic.inflection.edit.attributes import STATE, State
 
 STEM_SLOT = 0  # The slot in which letters are copied. Any other slot is the key of its name.
 NO_SLOT = -1  # What follows the last slot.
-_MOST_COPIED, _LONGEST_MORPH = 4, 3  # Higher counts are not told apart from these.
+_MOST_COPIED, _LONGEST_MORPH, _MOST_VOWELS = 4, 3, 3  # Higher counts are not told apart from these.
 _BLANK = np.zeros(1, STATE)
 
 
@@ -45,10 +45,12 @@ def advance(
     elif action == DELETE:
         _delete(state, reading)
     elif action == COPY:
+        sound = sound_of(sound_classes, reading)
         _end_run(state)
         state.position += 1
         state.n_copied = min(state.n_copied + 1, _MOST_COPIED)
-        _write(state, reading, sound_of(sound_classes, reading))
+        state.n_vowels_copied = _with_vowel(state.n_vowels_copied, sound)
+        _write(state, reading, sound)
     else:
         sound = sound_of(sound_classes, action)
         _insert(state, action, sound)
@@ -65,8 +67,12 @@ def may_copy(state: State, reading: int) -> bool:
 
 @inline
 def may_delete(state: State, reading: int) -> bool:
-    """Deletions come first in a run, so that each alignment has only one derivation."""
-    return reading != EDGE and (state.last_action == COPY or state.last_action == DELETE)
+    """Letters are deleted in the stem's slot, and before any is inserted there.
+
+    So each alignment has only one derivation. And from the right, a suffix is written first, and
+    can condition a deletion, as the vowel of a Turkish suffix does that of a final k.
+    """
+    return reading != EDGE and state.slot == STEM_SLOT and state.morph_length == 0
 
 
 @inline
@@ -102,11 +108,10 @@ def _insert(state: State, letter: int, sound: int) -> None:
     if sound != sounds.ACCENT:
         shape = ANY_VOWEL if sound == sounds.VOWEL else letter
         state.morph_shape = mix(state.morph_shape, shape)
-        # The last n letters are now what were the last n - 1, and this one.
-        shapes = state.inserted_shape
-        for n in range(len(shapes) - 1, 0, -1):
-            shapes[n] = mix(shapes[n - 1], shape)
-        shapes[0] = mix(0, shape)
+        state.n_vowels_inserted = _with_vowel(state.n_vowels_inserted, sound)
+        _push(state.inserted, letter)
+        _extend(state.inserted_shape, shape)
+        _extend(state.inserted_skeleton, broad_class(sound))
 
 
 @inline
@@ -115,7 +120,7 @@ def _end_run(state: State) -> None:
     if state.run:
         state.last_run = state.run
         state.earlier_runs = mix(state.earlier_runs, state.run)
-        state.n_copied = 0
+        state.n_copied = state.n_vowels_copied = 0
     state.run = state.n_inserted = 0
     state.morph = state.morph_shape = state.morph_length = 0
     state.last_morph_shape = state.last_filled_slot = 0
@@ -127,6 +132,7 @@ def _end_run(state: State) -> None:
 def _write(state: State, letter: int, sound: int) -> None:
     """Add a copied or inserted letter to the output."""
     state.n_written += 1
+    state.wrote_double = letter == state.output[0]
     _push(state.output, letter)
     if sound == sounds.VOWEL:
         _push(state.output_vowel, letter)
@@ -136,6 +142,19 @@ def _write(state: State, letter: int, sound: int) -> None:
         state.last_sound = sound
     elif state.last_sound == sounds.VOWEL:
         state.output_vowel[0] = mix(state.output_vowel[0], letter)
+
+
+@inline
+def _with_vowel(count: int, sound: int) -> int:
+    return min(count + (sound == sounds.VOWEL), _MOST_VOWELS)
+
+
+@inline
+def _extend(series: np.ndarray, letter: int) -> None:
+    """The key of the last n letters is now that of what were the last n - 1, and this one."""
+    for n in range(len(series) - 1, 0, -1):
+        series[n] = mix(series[n - 1], letter)
+    series[0] = mix(0, letter)
 
 
 @inline

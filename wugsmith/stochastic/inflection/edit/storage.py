@@ -31,7 +31,7 @@ from wugsmith.stochastic.inflection.ragged import Ragged, offsets
 
 # Raise this with any change to what the fitted parts mean, or to how they are saved. Then save a
 # model with it for the tests: `python tests/formats/make.py`. Version 1 is that of wugsmith 0.1.0.
-FEATURES_VERSION = 4
+FEATURES_VERSION = 5
 
 _DIRECTION_NAMES = ("forward", "backward")
 _LENGTH_WEIGHT_IN_VERSION_1 = 0.1  # Its files hold the sharpness only as a multiple of this.

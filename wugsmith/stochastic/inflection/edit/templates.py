@@ -28,54 +28,69 @@ class Template(NamedTuple):
     last: int = BUNDLE
 
 
-# Each of these features has its own weight for each action.
-ORDINARY = [
+# Each of these features has its own weight for each action. The local ones see only the morph and
+# the lemma, so that derivations which differ elsewhere can share their sum.
+LOCAL = [
     Template("morph zone", last=TAG_PAIR),
     # What a single tag does, wherever it occurs.
     Template("morph ahead[0]", last=TAG),
     Template("morph ahead[:2]", last=TAG),
-    Template("morph ahead[:3]", last=TAG),
-    Template("morph ahead[0] behind[0]", last=TAG),
-    Template("morph to_end ahead[0]", last=TAG),
     Template("morph zone ending[1]", last=TAG),
+    # The letters around the position.
+    Template("morph ahead[:3]"),
+    Template("morph ahead[0] behind[0]"),
+    Template("morph ahead[:4]", first=PART_OF_SPEECH),
+    Template("morph ahead[:2] behind[0]", first=PART_OF_SPEECH),
+    Template("morph ahead[0] behind[:2]", first=PART_OF_SPEECH),
+    Template("morph zone sound_ahead[0]", first=PART_OF_SPEECH),
+    Template("morph ahead[:6]", first=PART_OF_SPEECH, last=PART_OF_SPEECH),
+    Template("morph ahead[:3] behind[:2]", first=PART_OF_SPEECH, last=PART_OF_SPEECH),
+    Template("morph ahead[0] behind[:3]", first=PART_OF_SPEECH, last=PART_OF_SPEECH),
+    # The ends of the lemma, which show its inflection class.
+    Template("morph to_end ahead[0]"),
+    Template("morph from_start ahead[0]", first=PART_OF_SPEECH),
+    Template("morph to_end ending[2]", first=PART_OF_SPEECH),
+    Template("morph to_end ending[3]", first=PART_OF_SPEECH),
+    Template("morph to_end ending[4]", first=PART_OF_SPEECH, last=PART_OF_SPEECH),
+    Template("morph from_start beginning[1]", first=PART_OF_SPEECH),
+    Template("morph from_start beginning[2]", first=PART_OF_SPEECH),
+    # Its consonants and vowels, for root-and-pattern morphology and for infixes.
+    Template("morph position skeleton", first=PART_OF_SPEECH),
+    Template("morph position melody", first=PART_OF_SPEECH),
+    Template("morph skeleton_around zone", first=PART_OF_SPEECH),
+    Template("morph skeleton_ahead", first=PART_OF_SPEECH),
+    Template("morph ahead[0] n_vowels_ahead n_words_ahead", first=PART_OF_SPEECH),
+    # Vowel harmony.
+    Template("morph zone last_two_vowels", first=PART_OF_SPEECH),
+    Template("morph zone back_past_neutral back", first=PART_OF_SPEECH),
+    Template("morph zone back round", first=PART_OF_SPEECH),
+]
+# These also see what has been done so far.
+HISTORY = [
     Template("morph zone output_vowel[0]", last=TAG),
     Template("zone last_action output[:2]", last=TAG),
-    Template("ahead[0] last_action output[:4]", last=TAG),
     Template("morph_shape last_sound", last=TAG),
-    Template("morph zone earlier_runs", last=TAG),
-    # The letters around the position.
-    Template("morph ahead[:4]"),
-    Template("morph ahead[:6]"),
-    Template("morph ahead[:2] behind[0]"),
-    Template("morph ahead[:3] behind[:2]"),
-    Template("morph ahead[0] behind[:2]"),
-    Template("morph ahead[0] behind[:3]"),
-    Template("morph zone sound_ahead"),
-    # The ends of the lemma, which show its inflection class.
-    Template("morph from_start ahead[0]"),
-    Template("morph to_end ending[2]"),
-    Template("morph to_end ending[3]"),
-    Template("morph to_end ending[4]"),
-    Template("morph from_start beginning[1]"),
-    Template("morph from_start beginning[2]"),
-    # Its consonants and vowels, for root-and-pattern morphology and for infixes.
-    Template("morph position skeleton"),
-    Template("morph position melody"),
-    Template("morph skeleton_around zone"),
-    Template("morph skeleton_ahead"),
-    Template("morph ahead[0] n_vowels_ahead n_words_ahead"),
-    # Vowel harmony.
-    Template("morph zone last_two_vowels"),
-    Template("morph zone back_past_neutral back"),
-    Template("morph zone back round"),
-    Template("inserted_shape[0] output_vowel[0]"),
-    # What has been done so far.
+    Template("ahead[0] last_action output[:4]"),
+    Template("morph zone earlier_runs"),
     Template("morph ahead[0] last_run n_copied"),
     Template("run zone"),
     Template("morph_shape last_morph_shape"),
-    Template("zone last_action output[0]"),
-    Template("last_action ahead[0] output[:3]"),
-    Template("last_action zone output[:6]"),
+    Template("inserted_shape[0] output_vowel[0]", last=PART_OF_SPEECH),
+    Template("zone last_action output[0]", last=PART_OF_SPEECH),
+    Template("last_action ahead[0] output[:3]", last=PART_OF_SPEECH),
+    Template("last_action zone output[:6]", last=PART_OF_SPEECH),
+    # Where a stem meets an affix.
+    Template("morph ahead[0] output[0]", last=PART_OF_SPEECH),
+    Template("morph ahead[:2] output[0]", last=PART_OF_SPEECH),
+    Template("morph ahead[:3] output[0]", last=PART_OF_SPEECH),
+    Template("morph ahead[0] behind[0] output[:2]", last=PART_OF_SPEECH),
+    Template("morph ahead[0] last_sound sound_behind", last=PART_OF_SPEECH),
+    Template("morph doubles wrote_double copy_would_double", last=PART_OF_SPEECH),
+    # What an affix does further inside the stem, as in umlaut, gradation and shifts of stress.
+    Template("morph ahead[0] inserted[0] n_copied", last=PART_OF_SPEECH),
+    Template("morph ahead[0] inserted_skeleton[0] n_vowels_copied", last=PART_OF_SPEECH),
+    Template("morph ahead[0] n_vowels_inserted n_vowels_copied", last=PART_OF_SPEECH),
+    Template("morph doubles inserted_skeleton[1] n_copied", last=PART_OF_SPEECH),
 ]
 # So have these, which are listed for each of the nearest siblings.
 SIBLING_EDITS = [
@@ -107,8 +122,9 @@ DIFFERING_TAG = [
 ]
 
 # The lists above, and the numbers by which kernels ask for them.
-GROUPS = [ORDINARY, SIBLING_EDITS, ECHO, SIBLING_ACTION, DIFFERING_TAG]
-ORDINARY_GROUP = GROUPS.index(ORDINARY)
+GROUPS = [LOCAL, HISTORY, SIBLING_EDITS, ECHO, SIBLING_ACTION, DIFFERING_TAG]
+LOCAL_GROUP = GROUPS.index(LOCAL)
+HISTORY_GROUP = GROUPS.index(HISTORY)
 SIBLING_EDITS_GROUP = GROUPS.index(SIBLING_EDITS)
 ECHO_GROUP = GROUPS.index(ECHO)
 SIBLING_ACTION_GROUP = GROUPS.index(SIBLING_ACTION)

@@ -17,10 +17,15 @@ from wugsmith.hashing import mix, uniform
 from wugsmith.kernels import Records, inline, inner, leaf
 from wugsmith.progress import progress
 from wugsmith.stochastic.inflection.edit import weights as store
-from wugsmith.stochastic.inflection.edit.attributes import STATE
+from wugsmith.stochastic.inflection.edit.attributes import STATE, Environment, State
 from wugsmith.stochastic.inflection.edit.encoding import Cells
-from wugsmith.stochastic.inflection.edit.features import Evidence, list_features, new_features
-from wugsmith.stochastic.inflection.edit.maxent import normalise, sum_weights
+from wugsmith.stochastic.inflection.edit.features import (
+    View,
+    list_local_features,
+    list_other_features,
+    new_features,
+)
+from wugsmith.stochastic.inflection.edit.maxent import add_weights, normalise, rule_out
 from wugsmith.stochastic.inflection.edit.siblings import (
     NO_ACTION,
     Siblings,
@@ -46,12 +51,10 @@ from wugsmith.stochastic.inflection.edit.workspace import (
 )
 from wugsmith.stochastic.inflection.ragged import Ragged, longest, row
 
-# There are as many epochs as make about _VISITS visits, within these bounds.
-_VISITS, _FEWEST_EPOCHS, _MOST_EPOCHS = 30_000, 3, 8
 _RATE = 0.12
 _HINT_RATE = 0.3  # Hints are few, and must be able to outweigh many features.
 _FIRST_SQUARES = np.float32(0.1)  # Keeps AdaGrad's first changes small.
-_DROPOUT = 0.6  # The share of the features that each step must do without.
+_DROPOUT = 0.45  # The share of the templates that each step must do without.
 
 # New lemmas have no siblings, and new bundles no weights, so training often hides these.
 _WITH_SIBLINGS = 0.3  # The share of visits that may see siblings.
@@ -61,6 +64,9 @@ EASY = 0.04  # A step with a smaller error than this teaches nothing,
 _RECHECKED = 0.1  # and is looked at again in only this share of its visits.
 _ERROR_KEPT = 0.3  # A step's recorded error falls to no less than this share of what it was.
 _UNSEEN = 1.0  # The recorded error of a step that has not been visited.
+_ROUTINE = 0.015  # A new step counts as easy if others of its kind have lately had a smaller error.
+_NEWS = 0.25  # What the latest step counts for in that running mean.
+_N_KINDS = 1 << 16
 _NEW_WEIGHT = 0.3  # A feature gets a new weight only for a gradient larger than this.
 _NEGLIGIBLE = 3e-3  # A smaller gradient changes no weight.
 
@@ -84,6 +90,7 @@ class _Course(NamedTuple):
     derivations: Ragged
     visits: np.ndarray  # The cell of each.
     errors: np.ndarray
+    dropout: float
     seed: int
 
 
@@ -95,12 +102,12 @@ class _Scratch(NamedTuple):
     siblings: Siblings
     features: Records
     scores: np.ndarray  # Of each action.
+    errors_of_kinds: np.ndarray  # A running mean for each kind of step.
 
 
-def train(cells: Cells, derivations: Ragged, n_own: int, seed: int) -> Trained:
+def train(cells: Cells, derivations: Ragged, n_own: int, n_epochs: int, seed: int) -> Trained:
     """Cells after the first `n_own` are borrowed or invented: only the early epochs have them."""
     rng = np.random.default_rng(seed)
-    n_epochs = np.clip(_VISITS // n_own, _FEWEST_EPOCHS, _MOST_EPOCHS)
     sizes = [len(cells.bundle_of) if epoch < n_epochs / 2 else n_own for epoch in range(n_epochs)]
     course = _Course(
         templates=tabulate_templates(),
@@ -108,6 +115,7 @@ def train(cells: Cells, derivations: Ragged, n_own: int, seed: int) -> Trained:
         derivations=derivations,
         visits=np.concatenate([rng.permutation(size) for size in sizes]),
         errors=np.full(len(derivations.values), _UNSEEN, np.float32),
+        dropout=_DROPOUT,
         seed=int(rng.integers(1 << 60)),
     )
     arrays = _prune(_run(course), n_own)
@@ -122,6 +130,7 @@ def _run(course: _Course) -> Weights:
         siblings=new_siblings(longest(cells.lemmas)),
         features=new_features(course.templates, cells),
         scores=np.zeros(cells.n_actions, np.float32),
+        errors_of_kinds=np.ones(_N_KINDS, np.float32),
     )
     # Ample for one visit: each feature of each step may gain two entries, in blocks that take up
     # to four times their length, and one step's features may all move blocks of every action.
@@ -157,7 +166,7 @@ def _visit(course: _Course, first: int, weights: Weights, room: Room, scratch: _
     """Make visits from the `first` on, while the weights have room. Return the next one."""
     cells, derivations, errors = course.cells, course.derivations, course.errors
     workspace, siblings, scores = scratch.workspace, scratch.siblings, scratch.scores
-    state = scratch.states[0]
+    table, listed, state = course.templates, scratch.features, scratch.states[0]
     for visit in range(first, len(course.visits)):
         if visit == first + _VISITS_PER_CALL or not store.has_room(weights, room):
             return visit
@@ -171,7 +180,7 @@ def _visit(course: _Course, first: int, weights: Weights, room: Room, scratch: _
         if uniform(seed, _SIBLINGS_DRAW) < _WITH_SIBLINGS:
             tags = cells.bundles.tags
             n_siblings = choose_siblings(cells.known, cell, bundle, tags, cell, siblings)
-        evidence = Evidence(n_siblings, uniform(seed, _BUNDLE_DRAW) >= _WITHOUT_BUNDLE)
+        whole_bundle = uniform(seed, _BUNDLE_DRAW) >= _WITHOUT_BUNDLE
 
         slots = row(cells.slots, bundle)
         start(scratch.states, slots)
@@ -179,16 +188,23 @@ def _visit(course: _Course, first: int, weights: Weights, room: Room, scratch: _
             action = derivations.values[step]
             reading = letter_to_read(state, workspace.environments)
             seed = mix(seed, step)
+            kind = _kind_of(state, workspace.environments[state.position], action)
+            if errors[step] == _UNSEEN and scratch.errors_of_kinds[kind] < _ROUTINE:
+                errors[step] = 0
             if errors[step] > EASY or uniform(seed, _RECHECK_DRAW) < _RECHECKED:
                 load_state(state, workspace)
-                count = list_features(
-                    course.templates, cells, cell, evidence, siblings, workspace, scratch.features
+                view = View(bundle, n_siblings, whole_bundle, course.dropout, seed)
+                count = list_local_features(table, cells.bundles, view, workspace, listed)
+                count += list_other_features(
+                    table, cells, view, siblings, workspace, listed[count:]
                 )
-                count = _drop_out(scratch.features[:count], seed)
-                features = scratch.features[:count]
-                sum_weights(weights, features, scores)
-                normalise(scores, state, reading, len(cells.sound_classes))
+                features = listed[:count]
+                scores[:] = 0
+                add_weights(weights, features, scores)
+                rule_out(scores, state, reading, len(cells.sound_classes))
+                normalise(scores)
                 error = 1 - scores[action]
+                scratch.errors_of_kinds[kind] += _NEWS * (error - scratch.errors_of_kinds[kind])
                 remembered = _ERROR_KEPT * errors[step] if errors[step] < _UNSEEN else 0.0
                 errors[step] = max(error, remembered)
                 if error > EASY:
@@ -198,15 +214,10 @@ def _visit(course: _Course, first: int, weights: Weights, room: Room, scratch: _
 
 
 @inline
-def _drop_out(features: Records, seed: int) -> int:
-    """Move a random part of the features to the front, and return how many those are."""
-    kept = 0
-    for n in range(len(features)):
-        key, hinted = features[n].key, features[n].hinted
-        features[kept].key = key
-        features[kept].hinted = hinted
-        kept += uniform(seed, key) >= _DROPOUT
-    return kept
+def _kind_of(state: State, here: Environment, action: int) -> int:
+    """Steps are of one kind if they do the same thing, to the same letter, in the same place."""
+    place = mix(mix(mix(state.morph, state.last_action), here.from_start), here.to_end)
+    return mix(mix(place, here.ahead[0]), action) % _N_KINDS
 
 
 @inner

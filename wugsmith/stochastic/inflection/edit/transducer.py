@@ -29,21 +29,22 @@ from wugsmith.stochastic.inflection.edit.candidates import (
     Finder,
     log_probabilities,
 )
-from wugsmith.stochastic.inflection.edit.derivations import FORWARD
+from wugsmith.stochastic.inflection.edit.derivations import BACKWARD, FORWARD
 from wugsmith.stochastic.inflection.edit.encoding import Cells, Encoding
 from wugsmith.stochastic.inflection.edit.evidence import Critic, WordEvidence
 from wugsmith.stochastic.inflection.edit.experts import Experts, new_judge
 from wugsmith.stochastic.inflection.edit.inventory import Inventory
 from wugsmith.stochastic.inflection.edit.memory import Memory
 from wugsmith.stochastic.inflection.edit.notation import Notation
-from wugsmith.stochastic.inflection.edit.search import Searcher, new_searcher
+from wugsmith.stochastic.inflection.edit.search import Beam, Searcher, new_searcher, sum_derivations
+from wugsmith.stochastic.inflection.ragged import backwards
 from wugsmith.threads import thread_count
 
 _BY_PATTERNS, _BY_CHANCE = 0.03, 1e-6  # The shares of step 4.
 _NEGLIGIBLE = 0.02  # Beside what its pattern gives a form, a smaller part need not be found.
 _SLIP_COST = 1.0  # Nats, off the shortlist, for each sequence of letters that no word has.
 _NOT_RECALLED = 0.02  # The share of a known cell's probability that the rest of the model keeps.
-_ROUGH_FLOOR = -12.0
+_ROUGH_BEAM = Beam(width=2, margin=3.0, ceiling=14.0)
 _LOWEST_LOG = -1000.0  # For a form without a derivation, so that its evidence is finite.
 _FORMS_PER_BATCH, _MOST_CELLS_PER_BATCH = 1000, 200  # A thread takes one batch at a time.
 
@@ -94,17 +95,16 @@ class Transducer:
         return np.array([lists[cell].get(form, -math.inf) for cell, form in pairs])
 
     def rough_scores(self, cells: Sequence[Cell], forms: Sequence[str]) -> np.ndarray:
-        """Step 2 alone, and minus infinity for an unlikely form. It is far quicker than `score`."""
+        """Step 1 alone, from the right, and minus infinity for an unlikely form.
+
+        It is far quicker than `score`, as most wrong forms fail at their first suffix.
+        """
         pairs = self.notation.write_examples(list(zip(cells, forms, strict=True)))
         by_direction = self.encoding.encode([cell for cell, _ in pairs], self.memory)
-        targets = self.encoding.alphabet.encode([form for _, form in pairs])
-        logs = log_probabilities(
-            self._searchers(by_direction),
-            np.arange(len(pairs)),
-            targets,
-            negligible=np.full(len(pairs), _ROUGH_FLOOR),
-        )
-        return np.logaddexp(*logs.T) - math.log(2)
+        targets = backwards(self.encoding.alphabet.encode([form for _, form in pairs]))
+        searcher = self._searchers(by_direction)[BACKWARD]
+        with np.errstate(divide="ignore"):
+            return np.log(sum_derivations(searcher, np.arange(len(pairs)), targets, _ROUGH_BEAM))
 
     def weigh(
         self, cells: Sequence[Cell], k: int, targets: Mapping[Cell, Iterable[str]]
@@ -155,8 +155,9 @@ class Transducer:
             return Weighed(cell_of, forms, is_shortlisted, evidence)
 
         size = int(np.clip(_FORMS_PER_BATCH // k, 1, _MOST_CELLS_PER_BATCH))
-        numbers = list(range(len(cells)))
-        batches = [numbers[first : first + size] for first in numbers[::size]]
+        # Cells of one bundle need many of the same weights, which the processor then has at hand.
+        numbers = sorted(range(len(cells)), key=lambda number: written[number].bundle.key)
+        batches = [numbers[first : first + size] for first in range(0, len(cells), size)]
         with ThreadPoolExecutor(thread_count()) as pool:
             yield from progress(pool.map(weigh_batch, batches), "batch", total=len(batches))
 

@@ -14,6 +14,7 @@ from wugsmith.stochastic.inflection.edit.attributes import (
     TAGS_START,
     State,
 )
+from wugsmith.stochastic.inflection.edit.bundles import BUNDLE
 from wugsmith.stochastic.inflection.edit.encoding import Cells
 from wugsmith.stochastic.inflection.edit.environment import describe
 from wugsmith.stochastic.inflection.ragged import longest, row
@@ -45,7 +46,10 @@ def load_cell(cells: Cells, cell: int, workspace: Workspace) -> None:
     """Work out the attributes that do not depend on the derivation."""
     lemma = row(cells.heard, cell)
     describe(lemma, cells.harmony[cell], cells.sound_classes, workspace.environments)
-    has_tag = cells.bundles.has_tag[cells.bundle_of[cell]]
+    bundle = cells.bundle_of[cell]
+    for position in range(len(lemma) + 1):
+        workspace.environments[position].bundle = row(cells.bundles.conditions, bundle)[BUNDLE]
+    has_tag = cells.bundles.has_tag[bundle]
     first = len(workspace.attributes) - len(has_tag)
     for tag in range(len(has_tag)):
         workspace.attributes[first + tag] = has_tag[tag]
@@ -56,6 +60,7 @@ def load_state(state: State, workspace: Workspace) -> None:
     """Put a state of the loaded cell, and its environment, in the row of attributes."""
     workspace.state[0] = state
     workspace.environment[0] = workspace.environments[state.position]
+    workspace.state[0].copy_would_double = state.output[0] == workspace.environment[0].ahead[0]
 
 
 @inline
