@@ -250,7 +250,21 @@ def test_edits_are_counted_by_part_of_speech_and_by_bundle():
     found = counts.judge([Cell("pa", parse_tags("N;PL"))] * 3, ["pas", "pan", "pak"])
     assert found["new_insertions"].tolist() == [0, 0, 1]
     assert found["new_runs"] == pytest.approx([0, 2 / 5, 2 / 5])
+    assert np.exp(found["new_pattern"]) == pytest.approx([1, 0.5 / 2.5, 0.5 / 2.5])
+    assert found["new_last_letter"] == pytest.approx(found["new_pattern"])
     no_prefix = 3.3 / 4
     assert np.exp(found["usual_insertions"]) == pytest.approx(
         no_prefix * np.array([2.3, 1.3, 0.3]) / 4
     )
+
+
+def test_a_cell_whose_forms_are_all_their_lemmas_keeps_the_lemma():
+    stems = [a + v + b for a in "ptkm" for v in "aio" for b in "lnr"]
+    rows = [(stem + "en", "V;NFIN", stem + "en") for stem in stems[:12]]
+    ends = {"V;1;SG": "", "V;2;SG": "st", "V;3;SG": "t", "V;PST": "te"}
+    rows += [(stem + "en", tags, stem + end) for stem in stems for tags, end in ends.items()]
+    # In every other cell, a stem's last v becomes f.
+    rows += [(s + "ven", tags, s + "f" + end) for s in stems[::3] for tags, end in ends.items()]
+    asked = [(stem + "ven", "V;NFIN") for stem in stems]
+    found = ws.EditTransducer().fit(rows).predict(asked)
+    assert found.form.tolist() == found.lemma.tolist()

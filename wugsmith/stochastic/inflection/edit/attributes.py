@@ -1,10 +1,10 @@
 """The attributes of a step: all that the experts can see when they choose an action.
 
 An attribute is a whole number: a count, a letter, or the key (hash) of a sequence. The attributes
-form three numpy records, so kernels read and set them by name, as in `state.slot`. One with a size
+form four numpy records, so kernels read and set them by name, as in `state.slot`. One with a size
 above 1 is a series, nearest or shortest first: `state.output[0]` is the last letter written.
 
-The experts see the three records side by side as one row of numbers, followed by a 0 or 1 for
+The experts see the four records side by side as one row of numbers, followed by a 0 or 1 for
 each common tag. `columns` finds attributes in that row.
 
 The *shape* of a sequence of letters is that sequence without accents and with all vowels alike,
@@ -86,12 +86,24 @@ ENVIRONMENT = _record(
         "last_two_vowels": 1,
         "n_words_ahead": 1,  # for lemmas with spaces
         "length": 1,
-        "bundle": 1,  # all the tags together; `workspace.py` sets it
         "n_syllables": 1,
         # These three are `sounds.Harmony`, and are the same in both directions.
         "back": 1,
         "round": 1,
         "back_past_neutral": 1,
+    }
+)
+
+# The bundle as a whole. `encoding.py` fills it, and `habits.py` explains all but the first.
+WHOLE_BUNDLE = _record(
+    {
+        "bundle": 1,  # all its tags together
+        "usual_prefix": 1,
+        "usual_suffix": 1,
+        "usual_suffix_letter": 1,
+        "usual_suffix_sound": 1,
+        "usual_suffix_skeleton": 1,
+        "usual_is_lemma": 1,
     }
 )
 
@@ -119,10 +131,11 @@ def _names(record: np.dtype) -> list[str]:
     return names
 
 
-NAMES = _names(STATE) + _names(ENVIRONMENT) + _names(HINT)
+NAMES = _names(STATE) + _names(ENVIRONMENT) + _names(WHOLE_BUNDLE) + _names(HINT)
 # The column at which each part of the row starts, after the state.
 ENVIRONMENT_START = len(_names(STATE))
-HINT_START = ENVIRONMENT_START + len(_names(ENVIRONMENT))
+BUNDLE_START = ENVIRONMENT_START + len(_names(ENVIRONMENT))
+HINT_START = BUNDLE_START + len(_names(WHOLE_BUNDLE))
 TAGS_START = len(NAMES)
 
 

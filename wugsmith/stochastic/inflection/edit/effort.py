@@ -15,7 +15,7 @@ QUICK = Effort(slot_visits=3000, epochs=2, trees=8)
 # With few rows, more work pays and costs little. Between these sizes, it changes with their log.
 _N_ROWS = (1000, 10_000)
 _WITH_FEW = Effort(slot_visits=36_000, epochs=4, trees=60)
-_WITH_MANY = Effort(slot_visits=9000, epochs=3, trees=14)
+_WITH_MANY = Effort(slot_visits=9000, epochs=3, trees=18)
 
 
 def effort_for(n_rows: int) -> Effort:

@@ -12,6 +12,7 @@ from wugsmith.kernels import Records
 from wugsmith.stochastic.inflection import sounds
 from wugsmith.stochastic.inflection.cells import Cell
 from wugsmith.stochastic.inflection.edit.alphabet import Alphabet
+from wugsmith.stochastic.inflection.edit.attributes import WHOLE_BUNDLE
 from wugsmith.stochastic.inflection.edit.bundles import Bundles, encode_bundles
 from wugsmith.stochastic.inflection.edit.derivations import BACKWARD, FORWARD
 from wugsmith.stochastic.inflection.edit.memory import Memory
@@ -31,6 +32,7 @@ class Cells(NamedTuple):
     harmony: Records  # A record of `sounds.Harmony` for each cell.
     bundle_of: np.ndarray  # The number of each cell's bundle.
     bundles: Bundles
+    whole_bundles: Records  # The attributes of each.
     slots: Ragged  # Of each bundle, in the order in which they are filled.
     known: KnownForms
     sound_classes: np.ndarray  # Of each letter.
@@ -60,6 +62,7 @@ class Encoding:
             harmony=np.array([sounds.harmony(cell.word) for cell in cells], _HARMONY),
             bundle_of=bundle_of,
             bundles=encode_bundles(list(numbers), self.common_tags),
+            whole_bundles=np.array([_as_a_whole(memory, b) for b in numbers], WHOLE_BUNDLE),
             slots=slots[FORWARD],
             known=known,
             sound_classes=self.alphabet.sound_classes(),
@@ -72,6 +75,11 @@ class Encoding:
             known=known._replace(derivations=memory.derivations[BACKWARD]),
         )
         return [forward, backward]
+
+
+def _as_a_whole(memory: Memory, bundle: Bundle) -> tuple[int, ...]:
+    """Its attributes, in the order of `WHOLE_BUNDLE`."""
+    return key_of(bundle.key), *memory.habits(bundle.key)
 
 
 def _slot_keys(slots: Slots, bundle: Bundle) -> list[int]:

@@ -29,6 +29,9 @@ class WordEvidence(NamedTuple):
     usual_insertions: Any
     new_insertions: Any
     new_runs: Any
+    new_pattern: Any
+    new_last_letter: Any
+    new_change: Any
     # Does it sound like a word of the language?
     letters: Any  # Its log probability, letter by letter,
     skeleton: Any  # and as consonants and vowels.

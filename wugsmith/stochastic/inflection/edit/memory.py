@@ -8,6 +8,7 @@ from wugsmith.stochastic.inflection.alignment import Alignment
 from wugsmith.stochastic.inflection.cells import Cell
 from wugsmith.stochastic.inflection.edit.alphabet import Alphabet
 from wugsmith.stochastic.inflection.edit.derivations import DIRECTIONS, derive, no_cuts
+from wugsmith.stochastic.inflection.edit.habits import Habits, habits_of
 from wugsmith.stochastic.inflection.edit.patterns import Aligned, Patterns
 from wugsmith.stochastic.inflection.ragged import strings
 
@@ -45,6 +46,7 @@ class Memory:
         self._alphabet = alphabet
         self._reversed_lemmas = sorted(lemma[::-1] for lemma in self.rows_of)
         self._paradigms: dict[str, dict[str, Counter[str]]] = {}
+        self._habits: dict[str, Habits] = {}
         self._patterns: dict[str, Patterns] = {}
 
     def attested(self, cell: Cell) -> Counter[str] | None:
@@ -64,6 +66,12 @@ class Memory:
         if key not in self._patterns:
             self._patterns[key] = Patterns(self._rows_of_bundle.get(key, []))
         return self._patterns[key].shares(cell.word, self._alphabet.as_heard(cell.word))
+
+    def habits(self, key: str) -> Habits:
+        """Those of the bundle with this key."""
+        if key not in self._habits:
+            self._habits[key] = habits_of(self._rows_of_bundle.get(key, []), self._alphabet.vowels)
+        return self._habits[key]
 
     def n_grown_alike(self, cell: Cell, form: str) -> int:
         """How many forms of the bundle are longer than their lemmas by as much as this one."""

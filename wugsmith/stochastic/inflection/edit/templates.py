@@ -28,8 +28,8 @@ class Template(NamedTuple):
     last: int = BUNDLE
 
 
-# Each of these features has its own weight for each action. The local ones see only the morph and
-# the lemma, so that derivations which differ elsewhere can share their sum.
+# Each of these features has its own weight for each action. The local ones see only the morph, the
+# lemma and the bundle, so that derivations which differ elsewhere can share their sum.
 LOCAL = [
     Template("morph zone", last=TAG_PAIR),
     # What a single tag does, wherever it occurs.
@@ -60,6 +60,12 @@ LOCAL = [
     Template("morph skeleton_around zone", first=PART_OF_SPEECH),
     Template("morph skeleton_ahead", first=PART_OF_SPEECH),
     Template("morph ahead[0] n_vowels_ahead n_words_ahead", first=PART_OF_SPEECH),
+    # What bundles with similar suffixes do.
+    Template("morph ahead[0] usual_suffix_letter", last=PART_OF_SPEECH),
+    Template("morph ahead[:2] to_end usual_suffix_letter", last=ALWAYS),
+    Template("morph ahead[0] behind[0] usual_suffix", last=ALWAYS),
+    Template("morph to_end ending[1] usual_suffix", last=PART_OF_SPEECH),
+    Template("morph ahead[0] n_vowels_ahead usual_suffix_skeleton", last=ALWAYS),
     # Vowel harmony.
     Template("morph zone last_two_vowels", first=PART_OF_SPEECH),
     Template("morph zone back_past_neutral back", first=PART_OF_SPEECH),

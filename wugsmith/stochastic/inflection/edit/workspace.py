@@ -6,15 +6,16 @@ import numpy as np
 
 from wugsmith.kernels import Records, inline
 from wugsmith.stochastic.inflection.edit.attributes import (
+    BUNDLE_START,
     ENVIRONMENT,
     ENVIRONMENT_START,
     HINT,
     HINT_START,
     STATE,
     TAGS_START,
+    WHOLE_BUNDLE,
     State,
 )
-from wugsmith.stochastic.inflection.edit.bundles import BUNDLE
 from wugsmith.stochastic.inflection.edit.encoding import Cells
 from wugsmith.stochastic.inflection.edit.environment import describe
 from wugsmith.stochastic.inflection.ragged import longest, row
@@ -26,6 +27,7 @@ class Workspace(NamedTuple):
     # The parts of that same row, each seen as an array of one record.
     state: Records
     environment: Records
+    whole_bundle: Records
     hint: Records
 
 
@@ -36,7 +38,8 @@ def new_workspace(cells: Cells) -> Workspace:
         environments=np.zeros(longest(cells.lemmas) + 1, ENVIRONMENT),
         attributes=attributes,
         state=attributes[:ENVIRONMENT_START].view(STATE),
-        environment=attributes[ENVIRONMENT_START:HINT_START].view(ENVIRONMENT),
+        environment=attributes[ENVIRONMENT_START:BUNDLE_START].view(ENVIRONMENT),
+        whole_bundle=attributes[BUNDLE_START:HINT_START].view(WHOLE_BUNDLE),
         hint=attributes[HINT_START:TAGS_START].view(HINT),
     )
 
@@ -47,8 +50,7 @@ def load_cell(cells: Cells, cell: int, workspace: Workspace) -> None:
     lemma = row(cells.heard, cell)
     describe(lemma, cells.harmony[cell], cells.sound_classes, workspace.environments)
     bundle = cells.bundle_of[cell]
-    for position in range(len(lemma) + 1):
-        workspace.environments[position].bundle = row(cells.bundles.conditions, bundle)[BUNDLE]
+    workspace.whole_bundle[0] = cells.whole_bundles[bundle]
     has_tag = cells.bundles.has_tag[bundle]
     first = len(workspace.attributes) - len(has_tag)
     for tag in range(len(has_tag)):
