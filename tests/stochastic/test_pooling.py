@@ -52,9 +52,9 @@ def test_a_judge_reranks_a_single_member(pool):
 def test_a_known_prior_yields_only_to_many_answers(pool):
     rng = np.random.default_rng(1)
     answers = [rng.choice(OUTPUTS, p=np.exp(logs)) for logs in pool.members[0].logs]
-    few, many = (pool.fitted(Answers(range(n), answers[:n]), is_known=True) for n in (20, 400))
+    few, many = (pool.fitted(Answers(range(n), answers[:n]), known=pool.weights) for n in (20, 400))
     assert few.weights / few.weights.sum() == pytest.approx(pool.weights)
     assert many.weights[1] > 0.5 and abs(many.weights[2]) < 0.2
     firsts = [ranking[0][0] for ranking in pool.members[1].rank(range(100), 1)]
-    refuted = pool.fitted(Answers(range(100), firsts), is_known=True)
+    refuted = pool.fitted(Answers(range(100), firsts), known=pool.weights)
     assert refuted.weights[2] > 3 * abs(refuted.weights[1])

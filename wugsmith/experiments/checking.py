@@ -10,6 +10,7 @@ The constants were chosen with `benchmarks/typos.py`, on languages that it does 
 import math
 import warnings
 from collections import Counter
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -25,10 +26,12 @@ from wugsmith.errors import InputError
 from wugsmith.eval.resampling import deal_folds
 from wugsmith.experiments.filling import with_lemmas
 from wugsmith.progress import progress
-from wugsmith.stochastic import inflection
+from wugsmith.stochastic.inflection.edit import effort
+from wugsmith.stochastic.inflection.edit.model import EditTransducer, QuickEditTransducer
 
 _FOLDS = 4  # Each further fold finds a few more mistakes, and costs one more fit.
 _FEWEST_CELLS = 10
+_FEW_ROWS = 500  # With no more, a full fit is quick, and may need its invented stems.
 _MISTAKES = 0.01  # The share of rows that are taken to be wrong, before looking at them.
 _ONE_SLIP = 1 / 200  # The chance of one given slip: ten letters can be mistyped in some 200 ways.
 _FURTHER_SLIP = 0.02  # How much less likely a mistake is for each further edit.
@@ -54,12 +57,19 @@ def check_paradigms(table: Source | Paradigms, model: Any = None, seed: int = 0)
         InputError: The table cannot be read, has no lemmas, or has fewer than ten filled cells.
     """
     rows = with_lemmas(table).forms
-    judged = _held_out(rows, model or inflection.EditTransducer, limits.check_seed(seed))
+    judged = _held_out(rows, model or _usual_model(len(rows)), limits.check_seed(seed))
     odds = _odds_of_mistake(rows, judged)
     listed = rows[["lemma", "tags", "form"]].assign(
         probability=1 / (1 + odds), suggestion=judged.expected
     )
     return listed.iloc[np.argsort(-odds, kind="stable")].reset_index(drop=True)
+
+
+def _usual_model(n_rows: int) -> Any:
+    """The edit transducer. As it is fitted several times, it does not get its most work."""
+    if n_rows <= _FEW_ROWS or effort.effort_for(n_rows).trees <= effort.MIDDLING.trees:
+        return EditTransducer
+    return partial(QuickEditTransducer, effort=effort.MIDDLING)
 
 
 def _folds(rows: pd.DataFrame, seed: int) -> np.ndarray:

@@ -38,8 +38,8 @@ def ensemble(models: Sequence[Model], dev: Items = None, rerank: bool = True) ->
     Args:
         models: One model or more.
         dev: Held-out rows with their right outputs, on which the models' weights are fitted.
-            Without any, the models are averaged. With few or none, protoform models fall back on
-            `SoundCorrespondences`, if it is among them.
+            Without any, the models are averaged. If `SoundCorrespondences` is among them, it
+            then counts most, and with under 300 rows it decides alone unless they refute it.
         rerank: Whether protoforms are also weighed by how well they explain the reflexes, which
             may help a single model too.
 
@@ -65,14 +65,14 @@ def ensemble(models: Sequence[Model], dev: Items = None, rerank: bool = True) ->
     fitting = (own for base, own in special.items() if all(isinstance(m, base) for m in models))
     combined = next(fitting, Ensemble)(models, rerank)
     if dev is not None:
-        combined.pool = combined.pool.fitted(combined._answers(dev), combined._has_known_prior)
+        combined.pool = combined.pool.fitted(combined._answers(dev), combined._known_weights)
     return combined
 
 
 class _Ensemble(Model):
     members: Sequence[Any]
     pool: Pool
-    _has_known_prior = False
+    _known_weights: np.ndarray | None = None  # What a little development data cannot overrule.
 
     @abstractmethod
     def __init__(self, members: Sequence[Any], rerank: bool) -> None: ...
@@ -209,7 +209,8 @@ class ProtoEnsemble(_Ensemble, Reconstructor):
         self.members = members
         self._recall(members[0]._memory())
         is_known = np.array([isinstance(member, SoundCorrespondences) for member in members])
-        self._has_known_prior = bool(is_known.any())
+        if is_known.any():
+            self._known_weights = np.array([0, *is_known / is_known.sum()] + [0] * rerank)
         prior = _prior(len(members))
         if is_known.any() and not is_known.all():
             of_others = (1 - _OF_AVERAGE - _OF_CORRESPONDENCES) / (~is_known).sum()

@@ -19,10 +19,10 @@ from wugsmith.stochastic.choice import fit_choice
 
 _FLOOR = np.log(1e-6)  # No member has a veto.
 _PENALTY = 3.0  # On the squared distance of the weights from the prior's mean.
-# With fewer answers than this, fitted weights must beat a known prior by so many standard errors.
-# On held-out training sets of Hou and WikiHan, weights from 80 development sets never beat it.
+# With fewer answers than this, fitted weights must beat known ones by so many standard errors.
+# On held-out training sets of Hou and WikiHan, weights from 80 development sets never did.
 _MANY_ANSWERS, _STANDARD_ERRORS = 300, 2
-_LEAST_SHARPNESS = 0.1  # Above 0, so that the prior's ranking stays.
+_LEAST_SHARPNESS = 0.1  # Above 0, so that the known ranking stays.
 
 
 class Answers(NamedTuple):
@@ -57,11 +57,11 @@ class Pool:
     judge: Callable[[Any, list[Any]], np.ndarray] | None = None
     key: Callable[[Any], Any] = _itself
 
-    def fitted(self, answers: Answers, is_known: bool = False) -> "Pool":
+    def fitted(self, answers: Answers, known: np.ndarray | None = None) -> "Pool":
         """With the weights that make the answers likeliest. `self.weights` are the prior's mean.
 
-        Each input counts once, however many answers it has. If the prior `is_known` to be good,
-        a few answers only say how sure to be of its ranking, unless they clearly refute it.
+        Each input counts once, however many answers it has. If some weights are `known` to be
+        good, a few answers only say how sure to be of their ranking, unless they clearly refute it.
         """
         if not answers.inputs:
             raise InputError("there are no development rows")
@@ -78,12 +78,12 @@ class Pool:
         if not features:
             raise InputError("no model has a right answer for the development data in its lists")
         weights = fit_choice(features, wanted, self.weights, _PENALTY)
-        if is_known and len(features) < _MANY_ANSWERS:
-            gains = _hits(features, wanted, weights) - _hits(features, wanted, self.weights)
+        if known is not None and len(features) < _MANY_ANSWERS:
+            gains = _hits(features, wanted, weights) - _hits(features, wanted, known)
             if gains.sum() <= _STANDARD_ERRORS * np.linalg.norm(gains):
-                scores = [(own @ self.weights)[:, None] for own in features]
+                scores = [(own @ known)[:, None] for own in features]
                 [sharpness] = fit_choice(scores, wanted, np.ones(1), _PENALTY)
-                weights = self.weights * max(sharpness, _LEAST_SHARPNESS)
+                weights = known * max(sharpness, _LEAST_SHARPNESS)
         return replace(self, weights=weights)
 
     def rank(self, inputs: Sequence[Any], k: int) -> list[Ranking]:

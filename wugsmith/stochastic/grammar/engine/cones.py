@@ -39,6 +39,11 @@ def _uniform_draws(dimensions: int) -> np.ndarray:
 
 
 @lru_cache(maxsize=4)
+def _log_uniform_draws(dimensions: int) -> np.ndarray:
+    return np.log(_uniform_draws(dimensions))
+
+
+@lru_cache(maxsize=4)
 def normal_draws(dimensions: int) -> np.ndarray:
     """Standard normal points (dimensions, draws). Any power of 2 of the first are evenly spread."""
     return ndtri(_uniform_draws(dimensions))
@@ -146,7 +151,7 @@ class _Cone:
         return is_close and error * np.exp(top) <= _ERROR
 
     def _log_draws(self, axis: int) -> np.ndarray:
-        return np.log(_uniform_draws(self.axes.shape[1])[axis, : self.paths])
+        return _log_uniform_draws(self.axes.shape[1])[axis, : self.paths]
 
     def _walk(self, means: np.ndarray) -> tuple[list[_Step], np.ndarray]:
         """The steps, and the paths' coordinates (axes, batch, paths) on all but the last axis."""

@@ -97,9 +97,14 @@ class Classes:
 
     def mask(self, members: int) -> np.ndarray:
         """A set's bits as 0 and 1, for each segment and then the edge."""
+        return self._masks([members])[0]
+
+    def _masks(self, sets: list[int]) -> np.ndarray:
         width = len(self.segments) + 1
-        packed = (members & (1 << width) - 1).to_bytes(width // 8 + 1, "little")
-        return np.unpackbits(np.frombuffer(packed, np.uint8), count=width, bitorder="little")
+        n_bytes, all_bits = width // 8 + 1, (1 << width) - 1
+        packed = b"".join([(members & all_bits).to_bytes(n_bytes, "little") for members in sets])
+        rows = np.frombuffer(packed, np.uint8).reshape(len(sets), n_bytes)
+        return np.unpackbits(rows, axis=1, count=width, bitorder="little")
 
     def bundle(self, terms: tuple[str, ...]) -> NaturalClass:
         members = self.everything
@@ -124,7 +129,7 @@ class Classes:
 
     def _on(self, tier: NaturalClass) -> Projection:
         classes = _distinct([self.edge, *self._all], tier.members | self.edge.members)
-        masks = np.array([self.mask(of.members) for of in classes], dtype=np.float32)
+        masks = self._masks([of.members for of in classes]).astype(np.float32)
         return Projection(tier, classes, masks, np.array([of.size for of in classes]))
 
 
@@ -138,5 +143,5 @@ def _distinct(classes: list[NaturalClass], within: int) -> list[NaturalClass]:
     found: dict[int, NaturalClass] = {}
     for of in sorted(classes, key=lambda of: of.size):
         if (members := of.members & within) and members not in found:
-            found[members] = of._replace(members=members)
+            found[members] = NaturalClass(of.text, members, of.size, of.terms)
     return sorted(found.values(), key=lambda of: (of.size, -of.members.bit_count()))

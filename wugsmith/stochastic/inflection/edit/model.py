@@ -12,9 +12,7 @@ from wugsmith.data.inflection.forms import Rows
 from wugsmith.stochastic.inflection.analysis import LemmatisingInflector
 from wugsmith.stochastic.inflection.cells import Cell, Ranking, examples_of, ranked, read_examples
 from wugsmith.stochastic.inflection.edit import fitting, storage, tuning
-from wugsmith.stochastic.inflection.edit.effort import QUICK
-
-_QUICK_ROWS = 3000
+from wugsmith.stochastic.inflection.edit.effort import LEAST, Effort
 
 
 class EditTransducer(LemmatisingInflector):
@@ -140,13 +138,18 @@ class EditTransducer(LemmatisingInflector):
 
 
 class QuickEditTransducer(EditTransducer):
-    """One that is fitted in about a second, to propose words that a full model will then weigh."""
+    """One that is fitted with less work, for jobs that fit models on the way to their answer."""
+
+    def __init__(self, seed: int = 0, effort: Effort = LEAST) -> None:
+        super().__init__(seed)
+        self._effort = effort
 
     def fit(self, train: Rows, dev: Rows | None = None, transfer: Rows | None = None) -> Self:
-        """Learn from a sample of `train`, and from nothing else."""
+        """Learn from `train`, or from a sample of it, and from nothing else."""
         self._remember(train)
         examples = fitting.in_order(examples_of(self.rows))
-        sample = random.Random(self.seed).sample(examples, min(len(examples), _QUICK_ROWS))
+        n_rows = int(min(len(examples), self._effort.most_rows))
+        sample = random.Random(self.seed).sample(examples, n_rows)
         self._settings = fitting.Settings(self.seed)
-        self._transducer = fitting.fit(sample, self._settings, QUICK)
+        self._transducer = fitting.fit(sample, self._settings, self._effort)
         return self

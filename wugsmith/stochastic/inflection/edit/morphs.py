@@ -217,8 +217,10 @@ def _fill_chart(
                     shape = mix(shape, affixes.shapes[letter])
                     rarity /= affixes.frequency[letter]
                     chance_given_shape *= affixes.frequency_in_shape[letter]
-                    count = _count_of(counts, slot, spelt)
-                    count += chance_given_shape * _count_of(counts, slot, shape)
+                    # Most morphs cannot end here, or have a shape that the slot never had.
+                    of_shape = _count_of(counts, slot, shape) if rest[rank + 1, end] > 0 else 0.0
+                    if of_shape > 0:
+                        count = _count_of(counts, slot, spelt) + chance_given_shape * of_shape
                 weight = per_count * (count * rarity + as_new)
                 weights[rank, start, end] = weight
                 with_rest = weight * rest[rank + 1, end]
