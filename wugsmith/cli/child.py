@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from wugsmith import limits
 from wugsmith.cli.common import (
     Column,
     Encoding,
@@ -30,7 +31,9 @@ if TYPE_CHECKING:
 
 app = group("Predict what children say, errors included.")
 
-Children = Annotated[int, typer.Option(min=1, help="How many children each rate comes from.")]
+Children = Annotated[
+    int, typer.Option(min=1, max=limits.CHILDREN, help="How many children each rate comes from.")
+]
 Folds = Annotated[int, typer.Option(min=2, help="At most so many folds of lemmas.")]
 Inflector = Annotated[
     Literal["edit", "affix", "wug"],

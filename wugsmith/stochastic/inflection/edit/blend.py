@@ -12,15 +12,21 @@ class Blend(NamedTuple):
     maxent: float
     forest: float  # For the log of its share of the votes,
     vote_smoothing: float  # to which this is added, so that no votes is not impossible.
-    words: WordEvidence  # In the score of a form.
+    words: WordEvidence  # In the score of a form,
+    words_of_new_bundle: WordEvidence  # and of one whose bundle training did not have.
 
     def sharpened(self, factor: float) -> Self:
         """The same order of each shortlist, with probabilities further apart if `factor` > 1."""
-        return self._replace(words=WordEvidence._make(factor * weight for weight in self.words))
+        words, of_new_bundle = (
+            WordEvidence._make(factor * weight for weight in weights)
+            for weights in (self.words, self.words_of_new_bundle)
+        )
+        return self._replace(words=words, words_of_new_bundle=of_new_bundle)
 
 
 # Each weight is given for these numbers of rows. Between them, it changes with their log.
 SIZES = (100, 1000, 10_000)
+_LARGEST_WITH_NEW_BUNDLES = 1000  # The larger sets that the weights were fitted on have hardly any.
 # With few rows the trees know best. With many, MaxEnt catches up.
 _MAXENT, _FOREST, _VOTE_SMOOTHING = (0.33, 0.37, 0.65), (1.3, 1.3, 1.15), 0.01
 # `benchmarks/edit_weights.py` fits these. Its largest sets share no lemmas with their development
@@ -50,12 +56,15 @@ _WORDS = WordEvidence(
 
 
 def blend_for(n_rows: int) -> Blend:
-    def between(weights: tuple[float, ...]) -> float:
-        return float(np.interp(np.log(n_rows), np.log(SIZES), weights))
+    def between(weights: tuple[float, ...], size: int = n_rows) -> float:
+        return float(np.interp(np.log(size), np.log(SIZES), weights))
 
     return Blend(
         maxent=between(_MAXENT),
         forest=between(_FOREST),
         vote_smoothing=_VOTE_SMOOTHING,
         words=WordEvidence._make(map(between, _WORDS)),
+        words_of_new_bundle=WordEvidence._make(
+            between(weights, min(n_rows, _LARGEST_WITH_NEW_BUNDLES)) for weights in _WORDS
+        ),
     )

@@ -67,6 +67,9 @@ class Memory:
             self._patterns[key] = Patterns(self._rows_of_bundle.get(key, []))
         return self._patterns[key].shares(cell.word, self._alphabet.as_heard(cell.word))
 
+    def has_bundle(self, key: str) -> bool:
+        return key in self._rows_of_bundle
+
     def habits(self, key: str) -> Habits:
         """Those of the bundle with this key."""
         if key not in self._habits:

@@ -118,7 +118,10 @@ def from_parts(state: State, arrays: Arrays, examples: Sequence[Example]) -> Tra
         encoding=encoding,
         experts=[_read_experts(arrays, direction, encoding) for direction in _DIRECTION_NAMES],
         tagger_weights=arrays["tagger"].astype(np.float32, "C"),
-        blend=blend._replace(words=WordEvidence._make(blend.words)),
+        blend=blend._replace(
+            words=WordEvidence._make(blend.words),
+            words_of_new_bundle=WordEvidence._make(blend.words_of_new_bundle),
+        ),
         memory=_read_memory(arrays, notation.write_examples(in_order(examples)), alphabet),
     )
 

@@ -181,7 +181,13 @@ class Transducer:
     def _log_probabilities(self, weighed: Weighed, cells: Sequence[Cell]) -> np.ndarray:
         """Steps 3 and 4, for each form."""
         evidence = weighed.evidence
-        scores = np.dot(self.blend.words, np.array(evidence, float))
+        values = np.array(evidence, float)
+        is_known = [
+            self.memory.has_bundle(cells[cell].bundle.key) for cell in weighed.cells.tolist()
+        ]
+        scores = np.where(
+            is_known, self.blend.words @ values, self.blend.words_of_new_bundle @ values
+        )
         shared_out = _share_out(weighed, scores)
         lemmas = [cells[cell].word for cell in weighed.cells.tolist()]
         by_chance = _logs_by_chance(lemmas, weighed.forms, self._inventory.n_characters)
