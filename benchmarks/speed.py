@@ -124,7 +124,7 @@ def features():
             *use("serial", lambda m, t: m.predict(t, 10), ws.data.read_observations),
         ),
         "grammar disagree": (
-            "pairs",
+            "options",
             "grammar disagree parallel serial --inputs {}",
             *rivals(ws.grammar.disagreements),
         ),

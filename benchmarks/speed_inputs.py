@@ -99,6 +99,7 @@ def inputs():
         "winners": (decided(tableaux[:100]), decided(tableaux)),
         "contests": (decided(tableaux[:100]), decided(tableaux[:3400])),
         "pairs": (pairs[:100], pairs),
+        "options": (pairs[:100], pairs[:2000]),
         "stimuli": (pairs[:10], pairs[:400]),
         "words": (shapes[:500], shapes),
         "reflexes": (daughters[:100], daughters),

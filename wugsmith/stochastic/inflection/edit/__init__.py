@@ -21,6 +21,9 @@ An *attribute* is one fact about a step, such as the next letter or the last vow
   together with a *condition* on the bundle, and a *template* says which (`templates.py`).
 - The forest's decision trees ask about one attribute at a time, and *vote* (`forest.py`).
 
+Most steps copy a letter that nothing could change. Where a part of the MaxEnt expert is sure of
+that, the rest are not asked (`experts.py`).
+
 A *sibling* is another form of the same lemma that training had (`siblings.py`). An *echo* is an
 insertion that repeats a letter nearby. Both give the MaxEnt expert *hints* of the next action.
 

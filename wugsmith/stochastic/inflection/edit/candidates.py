@@ -6,6 +6,7 @@ likelier patterns. Neither it nor a form's probability depends on what else was 
 
 import math
 from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 
@@ -43,7 +44,7 @@ class Finder:
     ) -> None:
         self._searchers = searchers
         self._alphabet = alphabet
-        self._as_word = as_word
+        self._as_word = cache(as_word)  # Each wider search finds most outputs again.
 
     def shortlists(self, analogues: dict[int, dict[str, float]]) -> dict[int, list[str]]:
         """For each cell that has an entry in `analogues`, the forms that its patterns give."""
@@ -58,7 +59,7 @@ class Finder:
         return {cell: list(forms) for cell, forms in found.items()}
 
     def long_lists(self, proposed: dict[int, Costs], k: int) -> dict[int, list[str]]:
-        """For each cell, a few more than its k cheapest forms, be they found or `proposed`."""
+        """For each cell, just over k of its cheapest forms, be they found or `proposed`."""
         size = k + _SPARE_FORMS
         found: dict[int, Costs] = {cell: {} for cell in proposed}
         for cell, costs in proposed.items():
@@ -70,13 +71,12 @@ class Finder:
     def _widen(self, found: dict[int, Costs], n_wanted: int, width: int) -> None:
         """Search further, for the cells that have too few forms within the margin so far."""
         beams = [Beam(width, margin) for margin in _LIST_MARGINS]
-        searched = 0.0
+        waiting, searched = list(found), 0.0
         for beam in (*beams, Beam(_LAST_WIDENING * width, _LAST_MARGIN)):
-            waiting = [
-                cell for cell, costs in found.items() if _n_within(costs, searched) < n_wanted
-            ]
-            if waiting:
-                self._add_forms(found, waiting, beam)
+            waiting = [cell for cell in waiting if _n_within(found[cell], searched) < n_wanted]
+            if not waiting:
+                return
+            self._add_forms(found, waiting, beam)
             searched = beam.margin
 
     def _add_forms(self, found: dict[int, Costs], cells: list[int], beam: Beam) -> None:
@@ -89,7 +89,7 @@ class Finder:
                 self._note(found[cell], cell, output, cost)
 
     def _note(self, costs: Costs, cell: int, output: str, cost: float) -> None:
-        if form := output if output in costs else self._as_word(cell, output):
+        if form := self._as_word(cell, output):
             costs[form] = min(cost, costs.get(form, math.inf))
 
 

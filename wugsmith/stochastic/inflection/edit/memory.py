@@ -32,6 +32,7 @@ class Memory:
         self.rows_of: dict[str, list[int]] = defaultdict(list)  # Of each lemma.
         self._rows_of_bundle: dict[str, list[Aligned]] = defaultdict(list)
         self._growths: Counter[tuple[str, int]] = Counter()
+        self._changing: set[str] = set()  # The bundles with a form that is not its lemma.
         masks = [strings(mask._replace(values=mask.values + ord("0"))) for mask in copied]
         for number, ((lemma, bundle), form, *own) in enumerate(
             zip(cells, forms, *masks, strict=True)
@@ -39,6 +40,8 @@ class Memory:
             self.rows_of[lemma].append(number)
             self._rows_of_bundle[bundle.key].append(Aligned(lemma, form, *own))
             self._growths[bundle.key, len(form) - len(lemma)] += 1
+            if form != lemma:
+                self._changing.add(bundle.key)
         encoded, uncut = alphabet.encode(forms), no_cuts(len(forms))
         self.derivations = [derive(encoded, copied, uncut, direction) for direction in DIRECTIONS]
         # The most letters by which the search lets a form be longer than its lemma.
@@ -69,6 +72,11 @@ class Memory:
 
     def has_bundle(self, key: str) -> bool:
         return key in self._rows_of_bundle
+
+    def n_rows_if_unchanged(self, key: str) -> int:
+        """How many rows the bundle has, if each form is its lemma; and else 0."""
+        rows = self._rows_of_bundle.get(key, [])
+        return 0 if key in self._changing else len(rows)
 
     def habits(self, key: str) -> Habits:
         """Those of the bundle with this key."""

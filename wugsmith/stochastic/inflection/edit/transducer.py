@@ -6,10 +6,12 @@
    about whole words (`evidence.py`). Any other form can only lose by that evidence.
 4. A small share goes to the attested patterns that fit the lemma (`patterns.py`), and a tiny one to
    any string of known letters.
-5. A cell that training had gives most of its probability to the forms that it had there.
+5. A cell that training had gives most of its probability to the forms that it had there. So
+   does a bundle whose forms were all their lemmas, such as an infinitive, to the lemma.
 """
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -43,7 +45,9 @@ from wugsmith.threads import thread_count
 _BY_PATTERNS, _BY_CHANCE = 0.03, 1e-6  # The shares of step 4.
 _NEGLIGIBLE = 0.02  # Beside what its pattern gives a form, a smaller part need not be found.
 _SLIP_COST = 1.0  # Nats, off the shortlist, for each sequence of letters that no word has.
-_NOT_RECALLED = 0.02  # The share of a known cell's probability that the rest of the model keeps.
+_RECALLED = 0.98  # The share of a known cell's probability that goes to its known forms.
+# Step 5 needs so many rows that are all their lemmas, and weighs them against so many more.
+_FEWEST_UNCHANGED, _DOUBTING_ROWS = 5, 3
 _ROUGH_BEAM = Beam(width=2, margin=3.0, ceiling=14.0)
 _LOWEST_LOG = -1000.0  # For a form without a derivation, so that its evidence is finite.
 _FORMS_PER_BATCH, _MOST_CELLS_PER_BATCH = 1000, 200  # A thread takes one batch at a time.
@@ -203,12 +207,15 @@ class Transducer:
 
     def _with_known_forms(self, cell: Cell, logs: Distribution) -> Distribution:
         """Step 5."""
-        known = self.memory.attested(cell)
+        known, share = self.memory.attested(cell), _RECALLED
         if not known:
-            return logs
-        logs = {form: log + math.log(_NOT_RECALLED) for form, log in logs.items()}
+            n_rows = self.memory.n_rows_if_unchanged(cell.bundle.key)
+            if n_rows < _FEWEST_UNCHANGED:
+                return logs
+            known, share = Counter([cell.word]), min(_RECALLED, n_rows / (n_rows + _DOUBTING_ROWS))
+        logs = {form: log + math.log(1 - share) for form, log in logs.items()}
         for form, count in known.items():
-            recalled = (1 - _NOT_RECALLED) * count / known.total()
+            recalled = share * count / known.total()
             built = math.exp(logs.get(form, -math.inf))
             logs[form] = min(0, math.log(recalled + built))
         return logs
