@@ -1,14 +1,18 @@
 """Time the edit transducer beside another release: `python benchmarks/edit_speed.py OTHER`.
 
 OTHER is a folder that holds the other release's package `wugsmith`. Languages of 2023 may follow.
-Times are the CPU seconds of whole commands, summed over the languages, on their development sets.
+Times are those of whole commands, summed over the languages, on their development sets. The first
+table has CPU seconds, and the second seconds on the clock.
 """
 
 import os
 import sys
 import tempfile
+from collections import defaultdict
+from itertools import chain
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from common import command, show
 
@@ -24,6 +28,7 @@ def write_inputs(language):
     pairs = dev.merge(train.drop_duplicates("tags"), on="tags", suffixes=("", "_known"))
     tables = {
         "few": train[:100],
+        "some": train.sample(1000, random_state=0),
         "train": train,
         "dev": dev,
         "forms": dev[["form"]][:N_ANALYSED],
@@ -37,7 +42,8 @@ def write_inputs(language):
 def seconds(release, *arguments):
     """Each release has its own compiled code, and has none at first."""
     cache = str(Path(f"compiled-{release.name}").resolve())
-    return command(*arguments, PYTHONPATH=str(release), NUMBA_CACHE_DIR=cache).cpu_seconds
+    cost = command(*arguments, PYTHONPATH=str(release), NUMBA_CACHE_DIR=cache)
+    return np.array([cost.cpu_seconds, cost.seconds])
 
 
 def first_run(release):
@@ -46,13 +52,17 @@ def first_run(release):
 
 
 def jobs(release):
+    small = seconds(release, "inflect", "fit", "some", "-o", "model")
     fitting = seconds(release, "inflect", "fit", "train", "-o", "model")
+    affix = seconds(release, "inflect", "fit", "train", "-o", "affix", "--model", "affix")
     return {
+        "affix: fit, then predict": affix + seconds(release, "inflect", "predict", "affix", "dev"),
         "fit, then predict": fitting + seconds(release, "inflect", "predict", "model", "dev"),
+        "fit of 1,000 rows": small,
         "lists of ten": seconds(release, "inflect", "predict", "model", "dev", "-k", 10),
         "analysis": seconds(release, "inflect", "analyze", "model", "forms"),
         "analogies": seconds(release, "analogy", "solve", "analogies", "--model", "model"),
-        "model file, MB": Path("model").stat().st_size / 1e6,
+        "model file, MB": np.full(2, Path("model").stat().st_size / 1e6),
     }
 
 
@@ -69,6 +79,12 @@ if __name__ == "__main__":
             for name, release in releases.items():
                 if number == 0:
                     costs[name].append(first_run(release))
+                    jobs(release)  # Compiles the rest.
                 costs[name].append(jobs(release))
-    table = pd.DataFrame({name: pd.DataFrame(own).sum() for name, own in costs.items()})
-    show(table.assign(ratio=table.other / table.this).T.to_dict(), digits=2)
+    for clock in range(2):
+        sums = {name: defaultdict(float) for name in releases}
+        for name, own in costs.items():
+            for job, both in chain.from_iterable(map(dict.items, own)):
+                sums[name][job] += both[clock]
+        table = pd.DataFrame(sums)
+        show(table.assign(ratio=table.other / table.this).T.to_dict(), digits=2)
