@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from wugsmith import limits
 from wugsmith.cli.common import (
     Column,
     Encoding,
@@ -31,9 +30,7 @@ if TYPE_CHECKING:
 
 app = group("Predict what children say, errors included.")
 
-Children = Annotated[
-    int, typer.Option(min=1, max=limits.CHILDREN, help="How many children each rate comes from.")
-]
+Children = Annotated[int, typer.Option(min=1, help="How many children each rate comes from.")]
 Folds = Annotated[int, typer.Option(min=2, help="At most so many folds of lemmas.")]
 Inflector = Annotated[
     Literal["edit", "affix", "wug"],
@@ -59,8 +56,9 @@ def fit(
     as_json: Json = False,
 ) -> None:
     """Learn a lexicon, tune to children's rates if there are any, and print the parameters."""
-    from wugsmith.data.children.files import read_lexicon, read_rates
+    from wugsmith.data.children.files import check_children, read_lexicon, read_rates
 
+    check_children(children)
     check_output(output, [lexicon, rates])
     (nouns, columns), *rated = read_together([lexicon, *filter(None, [rates])], column, encoding)
     model = _new(inflector, settings).fit(read_lexicon(nouns, columns=columns))
@@ -107,9 +105,10 @@ def crossval(
     as_json: Json = False,
 ) -> None:
     """Compare model and children on lemmas that were held out of the tuning."""
-    from wugsmith.data.children.files import read_lexicon, read_rates
+    from wugsmith.data.children.files import check_children, read_lexicon, read_rates
     from wugsmith.eval import children as analysis
 
+    check_children(children)
     if by_item and regression:
         raise InputError("choose one of --by-item and --regression")
     _check_plot(plot, [lexicon, items])

@@ -8,6 +8,7 @@ import os
 import signal
 import socket
 import threading
+import time
 
 _PATIENCE = 1.2  # Seconds in which a command may tidy up and end by itself.
 _INTERRUPTED = 130  # The exit status that shells give such a command.
@@ -31,7 +32,7 @@ def _listen(signals: socket.socket) -> None:
     _wait_for_interrupt(signals)
     if _wants_to_finish.is_set():
         _wait_for_interrupt(signals)
-    threading.Event().wait(_PATIENCE)
+    time.sleep(_PATIENCE)
     os._exit(_INTERRUPTED)
 
 

@@ -118,7 +118,8 @@ def _separates(mark: str, words: list[str]) -> bool:
     if not marked:
         return False
     unmarked = (word for word in words if mark not in word and _length(word) > _LONGEST_UNTOLD)
-    if len(list(islice(unmarked, len(marked)))) == len(marked):  # There is no need to count on.
+    n_unmarked = len(list(islice(unmarked, len(marked))))  # A higher count would change nothing.
+    if n_unmarked >= len(marked):
         return False
     pieces = Counter(piece for word in marked for piece in word.replace(mark, " ").split())
     lengths = {piece: _length(piece) for piece in pieces}

@@ -66,8 +66,9 @@ def check_paradigms(table: Source | Paradigms, model: Any = None, seed: int = 0)
 
 
 def _usual_model(n_rows: int) -> Any:
-    """The edit transducer. As it is fitted several times, it does not get its most work."""
-    if n_rows <= _FEW_ROWS or effort.effort_for(n_rows).trees <= effort.MIDDLING.trees:
+    """The edit transducer. It is fitted for each fold, so a mid-sized table gets fewer trees."""
+    saves_work = effort.MIDDLING.trees < effort.effort_for(n_rows).trees
+    if n_rows <= _FEW_ROWS or not saves_work:
         return EditTransducer
     return partial(QuickEditTransducer, effort=effort.MIDDLING)
 

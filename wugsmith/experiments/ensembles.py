@@ -38,8 +38,9 @@ def ensemble(models: Sequence[Model], dev: Items = None, rerank: bool = True) ->
     Args:
         models: One model or more.
         dev: Held-out rows with their right outputs, on which the models' weights are fitted.
-            Without any, the models are averaged. If `SoundCorrespondences` is among them, it
-            then counts most, and with under 300 rows it decides alone unless they refute it.
+            Without `dev` the models are averaged, and `SoundCorrespondences`, if it is among them,
+            counts most. With under 300 rows that model decides alone, unless fitted weights are
+            clearly more accurate on them.
         rerank: Whether protoforms are also weighed by how well they explain the reflexes, which
             may help a single model too.
 

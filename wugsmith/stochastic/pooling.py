@@ -20,7 +20,8 @@ from wugsmith.stochastic.choice import fit_choice
 _FLOOR = np.log(1e-6)  # No member has a veto.
 _PENALTY = 3.0  # On the squared distance of the weights from the prior's mean.
 # With fewer answers than this, fitted weights must beat known ones by so many standard errors.
-# On held-out training sets of Hou and WikiHan, weights from 80 development sets never did.
+# On held-out training sets of Hou and WikiHan, weights from 80 development sets never beat even
+# the prior that they started from.
 _MANY_ANSWERS, _STANDARD_ERRORS = 300, 2
 _LEAST_SHARPNESS = 0.1  # Above 0, so that the known ranking stays.
 

@@ -58,12 +58,7 @@ class Pretrained:
 
     @cached_property
     def _pieces(self) -> Any:
-
-        @lru_cache(2**17)
-        def pieces(text: str) -> list[int]:
-            return self.bert.pieces(text)
-
-        return pieces
+        return lru_cache(2**17)(self.bert.pieces)
 
     def read(self, words: Words) -> tuple[np.ndarray, np.ndarray]:
         """The ids of the pieces, each plus 1 so that 0 is padding, and each word's extent."""

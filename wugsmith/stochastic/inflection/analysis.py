@@ -29,9 +29,9 @@ if TYPE_CHECKING:
 _USUAL_K = 10  # For more analyses than this, shortlists grow in proportion.
 _LEMMAS, _CELLS = 4, 32  # The size of a shortlist.
 _CONTENDING = 6.0  # Nats. A cell that seems so much less likely than the best changes no sum.
+_LISTED = 14.0  # And one that seems this much less likely is not worth listing.
 _TRUST = 0.25  # Naive Bayes counts each change many times over.
 _LEMMA_FLOOR = 1e-3  # Added to a lemma's probability, so that the tags can speak for a rare one.
-_LISTED = 14.0  # And one that seems this much less likely is not worth listing.
 _BATCH = 100  # Forms between two updates of the progress bar.
 _ANALYSES_PER_LEMMA, _FEWEST_ANALYSES = 5, 30  # How many are summed to rank lemmas.
 

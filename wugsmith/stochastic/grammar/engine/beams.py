@@ -20,7 +20,9 @@ _CANDIDATES, _CANDIDATES_PER_FORM = 1_000, 10
 _FEWEST_CANDIDATES, _MOST_CANDIDATES = 8, 50_000
 # Shares of the probability that leave no room for another word among the k; and for any at all.
 _NEARLY_ALL, _ALL = 1 - 1e-6, 1 - 1e-13
-_FORMS_AT_ONCE = 320  # Inputs are searched together, so many divided by k.
+_WIDENING = 8  # A search that finds too few words is made again with so many times the candidates.
+_HOPELESS = 10  # A derivation that is so many times less likely than a word will not overtake it.
+_FORMS_AT_ONCE = 320  # The inputs that are searched together have this many listed forms in all.
 
 Masses = Any  # A Counter of probabilities, which type checkers take for whole numbers.
 
@@ -73,7 +75,7 @@ def likely_words(
             if not chain.has_lattices or candidates >= _MOST_CANDIDATES:
                 break
             waiting = [form for form in waiting if not _are_enough(found[form], k)]
-            candidates *= 8
+            candidates *= _WIDENING
     return [found[form] for form in forms]
 
 
@@ -143,10 +145,10 @@ class _Beam:
         if not walking or not self._chain.serial:
             return not walking
         # A serial search is over once nothing under way could join the likeliest.
-        bar = ends.most_common(wanted)[-1][1] / 10 if len(ends) >= wanted else 0
+        bar = ends.most_common(wanted)[-1][1] / _HOPELESS if len(ends) >= wanted else 0
         # Where the forms are few, it ends up going round in cycles and finding no new ones.
         if not bar and self._expanded.issuperset(walking):
-            bar = min(filter(None, ends.values()), default=0) / 10
+            bar = min(filter(None, ends.values()), default=0) / _HOPELESS
         return max(walking.values()) <= bar
 
     def words(self) -> Counter[str]:

@@ -55,7 +55,7 @@ STATE = _record(
         "inserted_skeleton": 3,  # the broad classes of the last 1, 2, ... inserted in any run
         "inserted": 2,  # the last letters inserted in any run, without accents
         "wrote_double": 1,  # whether the last two letters written are the same
-        "copy_would_double": 1,  # whether the letter to be read is the last one written
+        "copy_would_double": 1,  # whether the next letter is the last written; see `load_state`
         "output": 6,  # the last letters written
         "output_vowel": 2,  # the last vowels written, each with its accents
         "deleted": 2,  # the last letters deleted

@@ -15,7 +15,7 @@ import numpy as np
 from wugsmith.stochastic.inflection.alignment import Gaps, gaps_between_copies
 from wugsmith.stochastic.inflection.cells import Cell
 
-_NO_ROWS = 0.3  # Added to a count of rows, so that its log is finite.
+NO_ROWS = 0.3  # Added to a count of rows, so that its log is finite.
 _UNSEEN_ROWS = 0.5  # Stand for all that a bundle has not yet shown.
 _TELLING_ROWS = 3  # With so many rows of a bundle, a run that none has counts as half new.
 _AT_START, _INSIDE, _AT_END = range(3)
@@ -99,7 +99,7 @@ class EditCounts:
         n_unchanged = self._patterns[bundle][_UNCHANGED]
         odds_of_change = (n_of_bundle - n_unchanged + _UNSEEN_ROWS) / (n_unchanged + _UNSEEN_ROWS)
         return Usualness(
-            usual_insertions=sum([math.log((n + _NO_ROWS) / (n_of_part + 1)) for n in counts]),
+            usual_insertions=sum([math.log((n + NO_ROWS) / (n_of_part + 1)) for n in counts]),
             new_insertions=counts.count(0),
             new_runs=n_new_runs * n_of_bundle / (n_of_bundle + _TELLING_ROWS),
             new_pattern=self._patterns[bundle].surprise(runs),

@@ -7,12 +7,11 @@ import numpy as np
 
 from wugsmith.stochastic.inflection import sounds
 from wugsmith.stochastic.inflection.cells import Cell
-from wugsmith.stochastic.inflection.edit.edit_counts import EditCounts
+from wugsmith.stochastic.inflection.edit.edit_counts import NO_ROWS, EditCounts
 from wugsmith.stochastic.inflection.edit.letter_model import LetterModel
 from wugsmith.stochastic.inflection.edit.memory import Memory
 
 _SHARED_GRAM = 4  # The length of the n-grams that are sought in related forms.
-_NO_ROWS = 0.3  # Added to a count of rows, so that its log is finite.
 
 
 class WordEvidence(NamedTuple):
@@ -67,7 +66,7 @@ class Critic:
         pairs = list(zip(lemmas, forms, strict=True))
         return {
             "length": list(map(len, forms)),
-            "usual_growth": np.log(np.add(list(map(memory.n_grown_alike, cells, forms)), _NO_ROWS)),
+            "usual_growth": np.log(np.add(list(map(memory.n_grown_alike, cells, forms)), NO_ROWS)),
             "is_lemma": [lemma == form for lemma, form in pairs],
             **self._edit_counts.judge(cells, forms),
             "letters": letters.log_probabilities,

@@ -109,7 +109,9 @@ def judge_state(
     reading = letter_at(row(cells.lemmas, cell), state.position)
     rule_out(scores, state, reading, len(cells.sound_classes))
     best, lead = leader(scores)
-    if lead >= max(_DECISIVE_LEAD - _LESS_PER_NAT * cost, _LEAST_LEAD) and not judge.n_siblings[0]:
+    needed_lead = max(_DECISIVE_LEAD - _LESS_PER_NAT * cost, _LEAST_LEAD)
+    has_siblings = judge.n_siblings[0] > 0  # Their hints may overturn any lead.
+    if lead >= needed_lead and not has_siblings:
         maxent_weight = judge.maxent_weight * _ALL_OVER_LOCAL
         votes[:] = 0
         votes[best] = len(judge.nodes_reached)
@@ -145,4 +147,4 @@ def _score_locally(judge: Judge, cell: int, state: State, scores: np.ndarray) ->
 @inline
 def _whole_view(judge: Judge, cell: int) -> View:
     bundle, n_siblings = judge.cells.bundle_of[cell], judge.n_siblings[0]
-    return View(bundle, n_siblings, whole_bundle=np.bool_(True), dropout=0.0, seed=cell)
+    return View(bundle, n_siblings, sees_bundle=np.bool_(True), dropout=0.0, seed=cell)

@@ -42,7 +42,7 @@ class View(NamedTuple):
 
     bundle: int
     n_siblings: int
-    whole_bundle: bool | np.bool_
+    sees_bundle: bool | np.bool_  # Whether the whole bundle may be a condition.
     dropout: float  # The chance that a template is left out,
     seed: int  # and what decides which are.
 
@@ -138,7 +138,7 @@ def _add_group(
     """Add the features of one group of templates to the `count` so far. Return the new count."""
     conditions = row(bundles.conditions, view.bundle)
     level_starts = bundles.level_starts[view.bundle]
-    hidden = -1 if view.whole_bundle else level_starts[BUNDLE]
+    hidden = -1 if view.sees_bundle else level_starts[BUNDLE]
     for number in range(table.group_starts[group], table.group_starts[group + 1]):
         template = table.templates[number]
         key = template.seed

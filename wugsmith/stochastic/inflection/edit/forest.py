@@ -72,6 +72,7 @@ def grow_forest(
 
     workspace = new_workspace(cells)
     asked = _columns_to_ask(len(workspace.attributes))
+    # Most nodes have few steps and ask about many attributes, so a step's values lie together.
     codes = np.empty((in_pool.sum(), len(asked)), np.uint16)
     actions = np.empty(len(codes), np.int64)
     numbering = new_numbering(len(asked), len(codes))
@@ -80,11 +81,12 @@ def grow_forest(
     values, counts = listed(numbering)
     chance_in_tree, chance_in_pool = chance_in_tree[in_pool], chance_in_pool[in_pool]
     steps = _as_steps(codes, actions, counts, asked, chance_in_tree)
-    order = np.argsort(actions, kind="stable")
+    by_action = np.argsort(actions, kind="stable")
 
     trees, roots = [], [0]
     for tree in progress(range(n_trees), "tree"):
-        members = order[(rng.random(len(order)) * chance_in_pool < chance_in_tree)[order]]
+        is_drawn = rng.random(len(by_action)) * chance_in_pool < chance_in_tree
+        members = by_action[is_drawn[by_action]]
         its_steps = _with_slot_first(steps, asked) if tree % 2 else steps
         nodes = grow_tree(its_steps, members, int(rng.integers(1 << 60)))
         # From the tree's own numbers to columns of the row, real values and nodes of the forest.

@@ -8,9 +8,8 @@ from wugsmith.hashing import EMPTY, KEY, VALUE, find, mix, new_table, seed_for
 from wugsmith.kernels import inline
 from wugsmith.stochastic.inflection.ragged import Ragged
 
-# A value below this is its own number, which saves looking it up. It is itself the number of the
-# values for which there is no room, and those are not counted.
-_SMALL = 48
+_SMALL = 48  # A value below this is its own number, which saves looking it up.
+_NO_ROOM = _SMALL  # The number of all the values that did not fit. They are not counted.
 _MOST_NUMBERS = 1 << 14  # Of one attribute.
 _MOST_KEYS = 1 << 17  # Of all attributes together.
 
@@ -24,13 +23,13 @@ class Numbering(NamedTuple):
 
 
 def new_numbering(n_attributes: int, n_steps: int) -> Numbering:
-    shape = min(_SMALL + 1 + n_steps, _MOST_NUMBERS), n_attributes
+    shape = min(_NO_ROOM + 1 + n_steps, _MOST_NUMBERS), n_attributes
     values = np.zeros(shape, np.int32)
     values[:_SMALL] = np.arange(_SMALL)[:, None]
     return Numbering(
         table=new_table(2 * min(n_attributes * n_steps, _MOST_KEYS) - 1),
         n_keys=np.zeros(1, np.int64),
-        n_numbers=np.full(n_attributes, _SMALL + 1),
+        n_numbers=np.full(n_attributes, _NO_ROOM + 1),
         values=values,
         counts=np.zeros(shape, np.int32),
     )
@@ -46,7 +45,7 @@ def number_of(numbering: Numbering, attribute: int, value: int) -> int:
         if table[place, KEY] == EMPTY:
             number = numbering.n_numbers[attribute]
             if number == len(numbering.values) or 2 * numbering.n_keys[0] == len(table):
-                return _SMALL
+                return _NO_ROOM
             table[place, KEY], table[place, VALUE] = key, number
             numbering.values[number, attribute] = value
             numbering.n_numbers[attribute] += 1

@@ -151,7 +151,7 @@ def _with_vowel(count: int, sound: int) -> int:
 
 @inline
 def _extend(series: np.ndarray, letter: int) -> None:
-    """The key of the last n letters is now that of what were the last n - 1, and this one."""
+    """Add a letter to a series that has the keys of the last 1, 2, 3, ... letters."""
     for n in range(len(series) - 1, 0, -1):
         series[n] = mix(series[n - 1], letter)
     series[0] = mix(0, letter)

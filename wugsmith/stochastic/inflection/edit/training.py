@@ -65,7 +65,7 @@ _RECHECKED = 0.1  # and is looked at again in only this share of its visits.
 _ERROR_KEPT = 0.3  # A step's recorded error falls to no less than this share of what it was.
 _UNSEEN = 1.0  # The recorded error of a step that has not been visited.
 _ROUTINE = 0.015  # A new step counts as easy if others of its kind have lately had a smaller error.
-_NEWS = 0.25  # What the latest step counts for in that running mean.
+_SHARE_OF_LATEST = 0.25  # What the latest step counts for in that running mean.
 _N_KINDS = 1 << 16
 _NEW_WEIGHT = 0.3  # A feature gets a new weight only for a gradient larger than this.
 _NEGLIGIBLE = 3e-3  # A smaller gradient changes no weight.
@@ -90,7 +90,6 @@ class _Course(NamedTuple):
     derivations: Ragged
     visits: np.ndarray  # The cell of each.
     errors: np.ndarray
-    dropout: float
     seed: int
 
 
@@ -115,7 +114,6 @@ def train(cells: Cells, derivations: Ragged, n_own: int, n_epochs: int, seed: in
         derivations=derivations,
         visits=np.concatenate([rng.permutation(size) for size in sizes]),
         errors=np.full(len(derivations.values), _UNSEEN, np.float32),
-        dropout=_DROPOUT,
         seed=int(rng.integers(1 << 60)),
     )
     arrays = _prune(_run(course), n_own)
@@ -180,7 +178,7 @@ def _visit(course: _Course, first: int, weights: Weights, room: Room, scratch: _
         if uniform(seed, _SIBLINGS_DRAW) < _WITH_SIBLINGS:
             tags = cells.bundles.tags
             n_siblings = choose_siblings(cells.known, cell, bundle, tags, cell, siblings)
-        whole_bundle = uniform(seed, _BUNDLE_DRAW) >= _WITHOUT_BUNDLE
+        sees_bundle = uniform(seed, _BUNDLE_DRAW) >= _WITHOUT_BUNDLE
 
         slots = row(cells.slots, bundle)
         start(scratch.states, slots)
@@ -193,7 +191,7 @@ def _visit(course: _Course, first: int, weights: Weights, room: Room, scratch: _
                 errors[step] = 0
             if errors[step] > EASY or uniform(seed, _RECHECK_DRAW) < _RECHECKED:
                 load_state(state, workspace)
-                view = View(bundle, n_siblings, whole_bundle, course.dropout, seed)
+                view = View(bundle, n_siblings, sees_bundle, _DROPOUT, seed)
                 count = list_local_features(table, cells.bundles, view, workspace, listed)
                 count += list_other_features(
                     table, cells, view, siblings, workspace, listed[count:]
@@ -204,7 +202,9 @@ def _visit(course: _Course, first: int, weights: Weights, room: Room, scratch: _
                 rule_out(scores, state, reading, len(cells.sound_classes))
                 normalise(scores)
                 error = 1 - scores[action]
-                scratch.errors_of_kinds[kind] += _NEWS * (error - scratch.errors_of_kinds[kind])
+                scratch.errors_of_kinds[kind] += _SHARE_OF_LATEST * (
+                    error - scratch.errors_of_kinds[kind]
+                )
                 remembered = _ERROR_KEPT * errors[step] if errors[step] < _UNSEEN else 0.0
                 errors[step] = max(error, remembered)
                 if error > EASY:

@@ -6,8 +6,8 @@
    about whole words (`evidence.py`). Any other form can only lose by that evidence.
 4. A small share goes to the attested patterns that fit the lemma (`patterns.py`), and a tiny one to
    any string of known letters.
-5. A cell that training had gives most of its probability to the forms that it had there. So
-   does a bundle whose forms were all their lemmas, such as an infinitive, to the lemma.
+5. A cell that training had gives most of its probability to the forms that it had there. In a
+   bundle whose forms were all their lemmas, such as an infinitive, most goes to the lemma.
 """
 
 import math
@@ -31,7 +31,7 @@ from wugsmith.stochastic.inflection.edit.candidates import (
     Finder,
     log_probabilities,
 )
-from wugsmith.stochastic.inflection.edit.derivations import BACKWARD, FORWARD
+from wugsmith.stochastic.inflection.edit.derivations import BACKWARD, DIRECTIONS, FORWARD
 from wugsmith.stochastic.inflection.edit.encoding import Cells, Encoding
 from wugsmith.stochastic.inflection.edit.evidence import Critic, WordEvidence
 from wugsmith.stochastic.inflection.edit.experts import Experts, new_judge
@@ -46,8 +46,8 @@ _BY_PATTERNS, _BY_CHANCE = 0.03, 1e-6  # The shares of step 4.
 _NEGLIGIBLE = 0.02  # Beside what its pattern gives a form, a smaller part need not be found.
 _SLIP_COST = 1.0  # Nats, off the shortlist, for each sequence of letters that no word has.
 _RECALLED = 0.98  # The share of a known cell's probability that goes to its known forms.
-# Step 5 needs so many rows that are all their lemmas, and weighs them against so many more.
-_FEWEST_UNCHANGED, _DOUBTING_ROWS = 5, 3
+_FEWEST_UNCHANGED = 5  # Step 5 needs so many rows of a bundle, all of which are their lemmas.
+_DOUBTING_ROWS = 3  # With n such rows, the lemma's share is n / (n + this).
 _ROUGH_BEAM = Beam(width=2, margin=3.0, ceiling=14.0)
 _LOWEST_LOG = -1000.0  # For a form without a derivation, so that its evidence is finite.
 _FORMS_PER_BATCH, _MOST_CELLS_PER_BATCH = 1000, 200  # A thread takes one batch at a time.
@@ -106,7 +106,7 @@ class Transducer:
         pairs = self.notation.write_examples(list(zip(cells, forms, strict=True)))
         by_direction = self.encoding.encode([cell for cell, _ in pairs], self.memory)
         targets = backwards(self.encoding.alphabet.encode([form for _, form in pairs]))
-        searcher = self._searchers(by_direction)[BACKWARD]
+        searcher = self._searcher(by_direction, BACKWARD)
         with np.errstate(divide="ignore"):
             return np.log(sum_derivations(searcher, np.arange(len(pairs)), targets, _ROUGH_BEAM))
 
@@ -126,7 +126,7 @@ class Transducer:
             return as_written(cell, self.notation.read(output, written[cell].word))
 
         def weigh_batch(batch: list[int]) -> Weighed:
-            searchers = self._searchers(by_direction)
+            searchers = [self._searcher(by_direction, direction) for direction in DIRECTIONS]
             finder = Finder(searchers, self.encoding.alphabet, as_word)
             analogues = {cell: self.memory.analogues(written[cell]) for cell in batch}
             shortlists = finder.shortlists(analogues)
@@ -165,11 +165,9 @@ class Transducer:
         with ThreadPoolExecutor(thread_count()) as pool:
             yield from progress(pool.map(weigh_batch, batches), "batch", total=len(batches))
 
-    def _searchers(self, by_direction: list[Cells]) -> list[Searcher]:
-        return [
-            new_searcher(new_judge(experts, self.blend, cells), self.memory.most_growth)
-            for experts, cells in zip(self.experts, by_direction, strict=True)
-        ]
+    def _searcher(self, by_direction: list[Cells], direction: int) -> Searcher:
+        judge = new_judge(self.experts[direction], self.blend, by_direction[direction])
+        return new_searcher(judge, self.memory.most_growth)
 
     @cached_property
     def _critic(self) -> Critic:
